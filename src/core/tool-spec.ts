@@ -1,0 +1,43 @@
+export const effects = ["read", "idempotent", "rerunnable", "write"] as const;
+export type Effect = (typeof effects)[number];
+
+/** What a user can ask for: an effect, a long-running write, or a handle type with its tools. */
+export const kinds = [...effects, "task", "handle"] as const;
+export type Kind = (typeof kinds)[number];
+
+/** The part of JSON Schema that a target language must be able to express. It has no cycles. */
+export type Shape = { description?: string; nullable?: boolean; default?: unknown } & (
+  | { type: "string"; format?: string; pattern?: string; minLength?: number; maxLength?: number }
+  | {
+      type: "number" | "integer";
+      minimum?: number;
+      maximum?: number;
+      exclusiveMinimum?: number;
+      exclusiveMaximum?: number;
+    }
+  | { type: "boolean" }
+  | { type: "enum"; values: (string | number | boolean)[] }
+  | { type: "array"; items: Shape; minItems?: number; maxItems?: number }
+  | { type: "object"; fields: Field[]; /** Keys beyond `fields`, if allowed. */ rest?: Shape }
+  | { type: "union"; options: Shape[] }
+  | { type: "any" }
+);
+
+export interface Field {
+  name: string;
+  shape: Shape;
+  optional: boolean;
+}
+
+/** One tool to generate, whether it comes from creation, `add-tool` or an OpenAPI document. */
+export interface ToolSpec {
+  /** Already portable: `[a-z][a-z0-9_]*`. */
+  name: string;
+  title?: string;
+  description: string;
+  effect: Effect;
+  longRunning?: boolean;
+  destructive?: boolean;
+  input: Field[];
+  output?: Field[];
+}
