@@ -1,0 +1,99 @@
+import { Command, CommanderError } from "commander";
+import {
+  CommandError,
+  InterruptedError,
+  messageOf,
+  StepError,
+  UsageError,
+} from "../core/errors.js";
+import { listChanges, type Plan } from "../core/plan.js";
+import { catchSignals, interruption } from "../system/interrupt.js";
+import { manifest } from "../system/own-package.js";
+
+export interface CommonFlags {
+  json?: boolean;
+  dryRun?: boolean;
+  yes?: boolean;
+}
+
+/** A command with the flags that all share. One that `writes` also gets --dry-run and --yes. */
+export function command(name: string, description: string, { writes = true } = {}): Command {
+  const result = new Command(name).description(description);
+  result.optionsGroup("Common options:");
+  if (writes) {
+    result.option("-y, --yes", "ask nothing: take the defaults");
+    result.option("--dry-run", "show what would change, and write nothing");
+  }
+  result.option("--json", "print one JSON document on stdout, and all else on stderr");
+  return result.optionsGroup("Options:");
+}
+
+/** Whether questions may be asked. */
+export const isInteractive = (flags: CommonFlags): boolean =>
+  Boolean(process.stdin.isTTY && process.stdout.isTTY) &&
+  !flags.yes &&
+  !flags.json &&
+  /^(|0|false)$/i.test(process.env.CI ?? "");
+
+/** Prints a line for people. With --json it goes to stderr. */
+export function say(flags: CommonFlags, text: string): void {
+  (flags.json ? process.stderr : process.stdout).write(`${text}\n`);
+}
+
+/** Ends a command: `text` for people, `result` for --json, and exit code 1 unless it is ok. */
+export function finish<R extends { ok: boolean }>(flags: CommonFlags, result: R, text = ""): void {
+  if (text) say(flags, text);
+  if (flags.json) process.stdout.write(`${JSON.stringify(result, null, 2)}\n`);
+  process.exitCode = result.ok ? 0 : 1;
+}
+
+/** The JSON fields that every writing command has. */
+export const planFields = (flags: CommonFlags, plan: Plan) => ({
+  dryRun: Boolean(flags.dryRun),
+  directory: plan.root,
+  changes: listChanges(plan),
+});
+
+/** One line for each change of a plan, leaving out our own bookkeeping. */
+export function planText(flags: CommonFlags, plan: Plan): string {
+  const lines = plan.changes
+    .filter(({ path }) => !path.startsWith(".mcp-gen/"))
+    .map(({ action, path }) => `  ${action}  ${path}`);
+  return [...lines, ...(flags.dryRun ? ["Dry run: nothing was written."] : [])].join("\n");
+}
+
+function asCommandError(error: unknown): CommandError {
+  if (error instanceof InterruptedError) return error;
+  if (interruption.aborted) return interruption.reason;
+  if (error instanceof CommandError) return error;
+  if (!(error instanceof CommanderError)) {
+    console.error(error);
+    return new StepError(`Unexpected error: ${messageOf(error)}`);
+  }
+  const isHelp = error.code === "commander.help";
+  return new UsageError(isHelp ? "Name a command." : error.message.replace(/^error: /, ""));
+}
+
+/** Runs a program, and turns whatever it throws into a message and an exit code. */
+export async function main(program: Command): Promise<void> {
+  catchSignals();
+  for (const stream of [process.stdout, process.stderr]) {
+    // A reader that left, such as `head`, must not end the work half-way.
+    stream.on("error", () => {});
+  }
+  program.version(manifest.version);
+  for (const each of [program, ...program.commands]) {
+    each.exitOverride().configureOutput({ outputError: () => {} });
+  }
+  try {
+    await program.parseAsync();
+  } catch (thrown) {
+    if (thrown instanceof CommanderError && thrown.exitCode === 0) return;
+    const error = asCommandError(thrown);
+    const end = process.argv.indexOf("--");
+    const json = process.argv.slice(0, end < 0 ? undefined : end).includes("--json");
+    console.error(error instanceof InterruptedError ? error.message : `Error: ${error.message}`);
+    finish({ json }, { ...error.details, ok: false, error: error.message });
+    process.exitCode = error.exitCode;
+  }
+}

@@ -1,0 +1,15 @@
+/** A file's text without what editors and git add on some systems: a BOM and CRLF line ends. */
+export const plainText = (text: string): string =>
+  text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+
+/** Gives plain `text` the BOM and the line ends of `original`. */
+export function styledLike(original: string, text: string): string {
+  const bom = original.startsWith("\uFEFF") ? "\uFEFF" : "";
+  return bom + (original.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text);
+}
+
+/** One word of a command that the user will paste into a shell. */
+export function shellWord(word: string, windows = process.platform === "win32"): string {
+  if (/^[\w@+=:,./-]+$/.test(word)) return word;
+  return windows ? `"${word.replaceAll('"', '""')}"` : `'${word.replaceAll("'", "'\\''")}'`;
+}

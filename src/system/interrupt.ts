@@ -1,0 +1,18 @@
+import { InterruptedError } from "../core/errors.js";
+
+const controller = new AbortController();
+
+/** Aborted on Ctrl-C, with an InterruptedError as its reason. */
+export const interruption: AbortSignal = controller.signal;
+
+const graceMs = 5000;
+
+/** Turns signals into `interruption`, so that a command can stop its children and report. */
+export function catchSignals(): void {
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+    process.on(signal, () => {
+      controller.abort(new InterruptedError("Interrupted."));
+      setTimeout(() => process.exit(130), graceMs).unref();
+    });
+  }
+}

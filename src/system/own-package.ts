@@ -1,0 +1,29 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { plainText } from "../core/text.js";
+
+// Resolved through "imports", so that it is found from src/ and from dist/ alike.
+const manifestPath = createRequire(import.meta.url).resolve("#package.json");
+
+export const packageRoot = dirname(manifestPath);
+
+export const manifest: {
+  version: string;
+  dependencies: Record<string, string>;
+  devDependencies: Record<string, string>;
+} = JSON.parse(readFileSync(manifestPath, "utf8"));
+
+/** The text of a file below templates/. */
+export const readTemplate = (path: string): string =>
+  plainText(readFileSync(join(packageRoot, "templates", path), "utf8"));
+
+/** Every file below a folder of templates/, relative to that folder. */
+export const listTemplates = (folder: string): string[] =>
+  readdirSync(join(packageRoot, "templates", folder), { withFileTypes: true })
+    .flatMap((entry) =>
+      entry.isDirectory()
+        ? listTemplates(`${folder}/${entry.name}`).map((path) => `${entry.name}/${path}`)
+        : entry.name,
+    )
+    .sort();

@@ -1,0 +1,111 @@
+import { literal } from "../../core/render.js";
+import type { Field, Shape } from "../../core/tool-spec.js";
+
+/** An object literal's key. Written plainly, `__proto__` would set the prototype. */
+export function propertyKey(name: string): string {
+  if (name === "__proto__") return `[${literal(name)}]`;
+  return /^[A-Za-z_$][\w$]*$/.test(name) ? name : literal(name);
+}
+
+const call = (method: string, value: unknown): string =>
+  value === undefined ? "" : `.${method}(${literal(value)})`;
+
+function baseSource(shape: Shape): string {
+  switch (shape.type) {
+    case "string":
+      return [
+        "z.string()",
+        call("min", shape.minLength),
+        call("max", shape.maxLength),
+        shape.pattern === undefined ? "" : `.regex(new RegExp(${literal(shape.pattern)}))`,
+        // A format is a hint for the model: APIs disagree too much on them to enforce one.
+        call("meta", shape.format && { format: shape.format }),
+      ].join("");
+    case "number":
+    case "integer":
+      return [
+        shape.type === "integer" ? "z.number().int()" : "z.number()",
+        call("min", shape.minimum),
+        call("max", shape.maximum),
+        call("gt", shape.exclusiveMinimum),
+        call("lt", shape.exclusiveMaximum),
+      ].join("");
+    case "boolean":
+      return "z.boolean()";
+    case "enum":
+      return shape.values.every((value) => typeof value === "string")
+        ? `z.enum(${literal(shape.values)})`
+        : union(shape.values.map((value) => `z.literal(${literal(value)})`));
+    case "array":
+      return `z.array(${zodSource(shape.items)})${call("min", shape.minItems)}${call("max", shape.maxItems)}`;
+    case "object":
+      return zodObject(shape.fields) + (shape.rest ? `.catchall(${zodSource(shape.rest)})` : "");
+    case "union":
+      return union(shape.options.map((option) => zodSource(option)));
+    case "any":
+      return "z.unknown()";
+  }
+}
+
+const union = (options: string[]): string =>
+  options.length === 1 ? options[0]! : `z.union([${options.join(", ")}])`;
+
+/** Unformatted zod source for a shape. All but `format` also works in zod 3. */
+export function zodSource(shape: Shape, optional = false): string {
+  return [
+    baseSource(shape),
+    shape.nullable ? ".nullable()" : "",
+    call("default", shape.default) || (optional ? ".optional()" : ""),
+    call("describe", shape.description || undefined),
+  ].join("");
+}
+
+export function zodObject(fields: Field[]): string {
+  const lines = fields.map(
+    ({ name, shape, optional }) => `${propertyKey(name)}: ${zodSource(shape, optional)},\n`,
+  );
+  return `z.object({${lines.length > 1 ? "\n" : ""}${lines.join("")}})`;
+}
+
+function sampleNumber(shape: Extract<Shape, { type: "number" | "integer" }>): number {
+  const { minimum = -Infinity, maximum = Infinity } = shape;
+  const { exclusiveMinimum = -Infinity, exclusiveMaximum = Infinity } = shape;
+  const low = Math.max(minimum, exclusiveMinimum);
+  const high = Math.min(maximum, exclusiveMaximum);
+  const fits = (n: number) =>
+    isFinite(n) && n >= minimum && n <= maximum && n > exclusiveMinimum && n < exclusiveMaximum;
+  const whole = [1, Math.ceil(low), Math.floor(low) + 1, Math.floor(high), Math.ceil(high) - 1];
+  return whole.find(fits) ?? (low + high) / 2;
+}
+
+/** A value that the shape accepts, unless it has a `pattern` and no default. */
+export function sampleValue(shape: Shape): unknown {
+  if (shape.default !== undefined) return shape.default;
+  switch (shape.type) {
+    case "string":
+      return "example".padEnd(shape.minLength ?? 0, "x").slice(0, shape.maxLength);
+    case "number":
+    case "integer":
+      return sampleNumber(shape);
+    case "boolean":
+      return true;
+    case "enum":
+      return shape.values[0];
+    case "array":
+      return Array(Math.min(shape.minItems || 1, shape.maxItems ?? Infinity)).fill(
+        sampleValue(shape.items),
+      );
+    case "object":
+      return sampleObject(shape.fields);
+    case "union":
+      return sampleValue(shape.options[0]!);
+    case "any":
+      return "example";
+  }
+}
+
+/** Sample values for the required fields. */
+export const sampleObject = (fields: Field[]): Record<string, unknown> =>
+  Object.fromEntries(
+    fields.filter((field) => !field.optional).map(({ name, shape }) => [name, sampleValue(shape)]),
+  );
