@@ -1,0 +1,54 @@
+import type Database from "libsql";
+
+type Mode = "read" | "write";
+
+interface Job {
+  mode: Mode;
+  giveUpAt: number;
+  work: () => unknown;
+  resolve: (result: never) => void;
+  reject: (error: unknown) => void;
+}
+
+export type Transact = <T>(mode: Mode, waitMs: number, work: () => T) => Promise<T>;
+
+// Each takes its lock at once, so that no prepared statement ever finds the file busy: in libsql,
+// one that did keeps its old arguments for its next run, and would answer with another key's row.
+const BEGIN = { read: "BEGIN; PRAGMA schema_version", write: "BEGIN EXCLUSIVE" };
+
+/**
+ * Runs work under the file's lock. All that is waiting shares one transaction, and so one flush to
+ * disk. The journal stays SQLite's default: libsql lacks a fix that WAL needs across processes.
+ */
+export function transactions(db: Database.Database): Transact {
+  // SQLite's own wait stops the whole process, so it is short and the rest is ours.
+  db.exec("PRAGMA busy_timeout = 5");
+  let waiting: Job[] = [];
+
+  function flush(): void {
+    const jobs = waiting;
+    waiting = [];
+    try {
+      if (!db.open) throw new Error("it is closed");
+      db.exec(BEGIN[jobs.some((job) => job.mode === "write") ? "write" : "read"]);
+      const results = jobs.map((job) => job.work());
+      db.exec("COMMIT");
+      jobs.forEach((job, index) => job.resolve(results[index] as never));
+    } catch (error) {
+      const busy = (error as { code?: string }).code === "SQLITE_BUSY";
+      for (const job of jobs) {
+        if (busy && performance.now() < job.giveUpAt) waiting.push(job);
+        else job.reject(error);
+      }
+      if (waiting.length > 0) setTimeout(flush, 1 + Math.random() * 10);
+      // Any use of a closed libsql connection aborts the process.
+      if (db.open && db.inTransaction) db.exec("ROLLBACK");
+    }
+  }
+
+  return (mode, waitMs, work) =>
+    new Promise((resolve, reject) => {
+      const job = { mode, giveUpAt: performance.now() + waitMs, work, resolve, reject };
+      if (waiting.push(job) === 1) setImmediate(flush);
+    });
+}

@@ -1,0 +1,42 @@
+import { createHash, randomUUID } from "node:crypto";
+import { tmpdir } from "node:os";
+import { afterAll, beforeAll, onTestFinished } from "vitest";
+import { memoryStore } from "../../templates/typescript/project/src/runtime/store/memory.js";
+import { open as postgres } from "../../templates/typescript/project/src/runtime/store/postgres.js";
+import { open as redis } from "../../templates/typescript/project/src/runtime/store/redis.js";
+import { open as sqlite } from "../../templates/typescript/project/src/runtime/store/sqlite.js";
+import { startDatabase } from "../support/databases.js";
+
+const backends = { memory: async () => memoryStore(), sqlite, redis, postgres };
+
+export const scopeOf = (user) => createHash("sha256").update(user).digest("base64url");
+export const alice = scopeOf("alice");
+export const bob = scopeOf("bob");
+export const newNamespace = () => `test-${randomUUID().slice(0, 8)}`;
+
+/** Opens a store until the end of the test. `store.logged` holds all that it logs. */
+export async function openStore(kind, url, namespace = newNamespace(), root = tmpdir()) {
+  const logged = [];
+  const record = (...args) => logged.push(JSON.stringify(args));
+  const log = { debug: record, info: record, warn: record, error: record };
+  const store = await backends[kind]({ url, namespace, root, log });
+  onTestFinished(() => store.close());
+  return Object.assign(store, { logged });
+}
+
+/** One database for the tests of the enclosing `describe`. */
+export function useDatabase(kind, settings) {
+  const database = { open: (namespace) => openStore(kind, database.url, namespace) };
+  beforeAll(async () => void Object.assign(database, await startDatabase(kind, settings)));
+  afterAll(() => database.stop?.());
+  return database;
+}
+
+/** Commits, and gives the new version, or false. */
+export async function commit(store, writes, checks = [], scope = alice) {
+  const version = randomUUID();
+  return (await store.commit(scope, { version, checks, writes })) && version;
+}
+
+export const keysOf = async (store, prefix = "", after = "", limit = 10_000) =>
+  (await store.list(alice, prefix, after, limit)).map((row) => row.key);
