@@ -1,5 +1,8 @@
 import { createHash, randomUUID } from "node:crypto";
 import { tmpdir } from "node:os";
+import { createClient } from "@redis/client";
+import Sqlite from "libsql";
+import pg from "pg";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
 import { memoryStore } from "../../templates/typescript/project/src/runtime/store/memory.js";
 import { open as postgres } from "../../templates/typescript/project/src/runtime/store/postgres.js";
@@ -40,3 +43,20 @@ export async function commit(store, writes, checks = [], scope = alice) {
 
 export const keysOf = async (store, prefix = "", after = "", limit = 10_000) =>
   (await store.list(alice, prefix, after, limit)).map((row) => row.key);
+
+/** Asks the database itself, around the store. */
+export async function query(kind, url, command) {
+  if (kind === "sqlite") {
+    const db = new Sqlite(url.slice("sqlite:".length), { timeout: 20_000 });
+    const rows = db.prepare(command).all([]);
+    db.close();
+    return rows;
+  }
+  if (kind === "redis") {
+    const client = await createClient({ url }).connect();
+    return client.sendCommand(command).finally(() => client.destroy());
+  }
+  const client = new pg.Client(url);
+  await client.connect();
+  return (await client.query(command).finally(() => client.end())).rows;
+}

@@ -38,7 +38,7 @@ export function hostOf(url: string): string {
   // A raw / ? or # in a password would make its first half look like the host.
   const shape = /^\w+:\/\/(?:[^/?#]*@)?([^/?#@]*)(?:\/[^?#@]*(?:\?[^#]*)?|\?[^#@]*)?$/;
   const host = shape.exec(url)?.[1];
-  if (host !== undefined) return host || "localhost";
+  if (host !== undefined && !/%(?![\da-f]{2})/i.test(url)) return host || "localhost";
   throw new StartupError(
     "MCP_STORE_URL is not of the form scheme://user:password@host:port/database. " +
       "In a password, write / as %2F, ? as %3F, # as %23 and % as %25.",
