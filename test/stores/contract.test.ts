@@ -44,8 +44,19 @@ for (const kind of ["memory", "sqlite", "redis", "postgres"]) {
     test("any JSON value comes back as it went in", async () => {
       const store = await database.open();
       const values = [
-        ...["", "\0", "\ud800", "😀 é \u2028", `'); DROP TABLE x; --\\'$1$commit$`, "\r\n"],
-        ...[null, false, 0, 1e308, [], { b: 1, a: { "": [] } }, "é".repeat(1_000_000)],
+        "",
+        "\0",
+        "\ud800",
+        "😀 é \u2028",
+        `'); DROP TABLE x; --\\'$1$commit$`,
+        "\r\n",
+        null,
+        false,
+        0,
+        1e308,
+        [],
+        { b: 1, a: { "": [] } },
+        "é".repeat(1_000_000),
       ].map((value) => JSON.stringify(value));
       for (const value of [...values, "1.10", "12345678901234567890123", '{"a":\n1, "a":2}']) {
         const version = await commit(store, [{ key: "k", value }]);
