@@ -1,0 +1,99 @@
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import { repository, scratch } from "../support/cli.js";
+
+export const v1 = "@modelcontextprotocol/sdk";
+export const v2 = "@modelcontextprotocol/server";
+
+/** A project of these files. `packages` maps each dependency to its folder in our node_modules. */
+export function project(files, packages = { [v2]: v2, zod: "zod" }) {
+  const root = scratch();
+  const dependencies = Object.fromEntries(Object.keys(packages).map((name) => [name, "*"]));
+  const compilerOptions = {
+    target: "es2022",
+    module: "nodenext",
+    types: ["node"],
+    rootDir: "src",
+    outDir: "build",
+    strict: true,
+    declaration: true,
+    noUnusedLocals: true,
+    noUnusedParameters: true,
+    verbatimModuleSyntax: true,
+    rewriteRelativeImportExtensions: true,
+    skipLibCheck: true,
+  };
+  const all = {
+    "package.json": JSON.stringify({ name: "theirs", type: "module", dependencies }),
+    "tsconfig.json": JSON.stringify({ compilerOptions, include: ["src"] }),
+    ...files,
+  };
+  for (const [path, text] of Object.entries(all)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), text);
+  }
+  for (const [name, folder] of Object.entries({ ...packages, "@types/node": "@types/node" })) {
+    const link = join(root, "node_modules", name);
+    mkdirSync(dirname(link), { recursive: true });
+    symlinkSync(join(repository, "node_modules", folder), link, "junction");
+  }
+  return root;
+}
+
+/** Every file below src/, with its text. */
+export const sources = (root) =>
+  Object.fromEntries(
+    readdirSync(join(root, "src"), { recursive: true })
+      .map((path) => `src/${path.replaceAll("\\", "/")}`)
+      .filter((path) => statSync(join(root, path)).isFile())
+      .map((path) => [path, readFileSync(join(root, path), "utf8")]),
+  );
+
+/** SDK v2: a named server inside a factory. */
+export const factory = {
+  "src/index.ts": `import { McpServer } from "${v2}";
+import { serveStdio } from "${v2}/stdio";
+
+function build() {
+  const server = new McpServer({ name: "theirs", version: "1.0.0" });
+  server.registerTool("ping", {}, () => ({ content: [] }));
+  return server;
+}
+
+serveStdio(build);
+`,
+};
+
+/** SDK v1: one file returns the server, and another connects it. */
+export const returned = {
+  "src/server.ts": `import { McpServer } from '${v1}/server/mcp.js'
+
+export default function create(): McpServer {
+    return new McpServer({ name: 'theirs', version: '1.0.0' })
+}
+`,
+  "src/index.ts": `import { StdioServerTransport } from '${v1}/server/stdio.js'
+import create from './server.ts'
+
+const server = create()
+server.registerTool('ping', {}, () => ({ content: [] }))
+await server.connect(new StdioServerTransport())
+`,
+};
+
+/** SDK v1: the low-level server, in a class. */
+export const lowLevel = {
+  "src/index.ts": `import { Server } from "${v1}/server/index.js";
+
+export class App {
+  server = new Server({ name: "theirs", version: "1.0.0" });
+}
+`,
+};

@@ -1,0 +1,117 @@
+import { describe, expect, test } from "vitest";
+import { planForeignTool } from "../../src/targets/typescript/foreign/index.js";
+import { factory, lowLevel, project, returned, v1, v2 } from "./fixtures.js";
+
+const spec = { name: "find", description: "Finds.", effect: "read", input: [] };
+const sdk = `import { McpServer } from "${v2}";`;
+const ours = 'import { registerFindTool } from "./tools/find.js";';
+
+async function planned(files, packages) {
+  const { plan, ...rest } = await planForeignTool(project(files, packages), spec);
+  return { ...rest, files: Object.fromEntries(plan.changes.map(({ path, text }) => [path, text])) };
+}
+
+describe("the splice", () => {
+  test.each([
+    ["const s = new McpServer(a);", "const s = new McpServer(a);\nregisterFindTool(s);"],
+    [
+      "export const s: McpServer = new McpServer(a); // ours\ngo();",
+      "export const s: McpServer = new McpServer(a); // ours\nregisterFindTool(s);\ngo();",
+    ],
+    [
+      "class A {\n\tconstructor() {\n\t\tthis.#s = new McpServer(a);\n\t}\n}",
+      "class A {\n\tconstructor() {\n\t\tthis.#s = new McpServer(a);\n\t\tregisterFindTool(this.#s);\n\t}\n}",
+    ],
+    [
+      "const s = new McpServer(a); s.connect(t);",
+      "const s = new McpServer(a); registerFindTool(s); s.connect(t);",
+    ],
+    [
+      "const s = new McpServer(a); /* one\ntwo */",
+      "const s = new McpServer(a); registerFindTool(s); /* one\ntwo */",
+    ],
+    ["serve(() => new McpServer(a));", "serve(() => registerFindTool(new McpServer(a)));"],
+    ["if (!s) s = new McpServer(a);", "if (!s) s = registerFindTool(new McpServer(a));"],
+    ["s ??= new McpServer(a);", "s ??= registerFindTool(new McpServer(a));"],
+    ["class A { s = new McpServer(a) }", "class A { s = registerFindTool(new McpServer(a)) }"],
+    [
+      '// 🙂 new McpServer()\nconst t = "new McpServer()", s = new McpServer(a);',
+      '// 🙂 new McpServer()\nconst t = "new McpServer()", s = registerFindTool(new McpServer(a));',
+    ],
+  ])("%j", async (before, after) => {
+    const { files } = await planned({ "src/index.ts": `${sdk}\n${before}` });
+    expect(files["src/index.ts"]).toBe(`${sdk}\n${ours}\n${after}`);
+  });
+
+  test.each([
+    [`import { McpServer as Mcp } from "${v2}";`, "Mcp"],
+    [`import * as mcp from "${v2}";`, "mcp.McpServer"],
+  ])("follows %s", async (line, name) => {
+    const { files } = await planned({ "src/index.ts": `${line}\nlet s = new ${name}(a);\n` });
+    expect(files["src/index.ts"]).toBe(
+      `${line}\n${ours}\nlet s = new ${name}(a);\nregisterFindTool(s);\n`,
+    );
+  });
+
+  test("a BOM, a shebang and CRLF give the same edit", async () => {
+    const saved = (text) => `\uFEFF#!/usr/bin/env node\n${text}`.replaceAll("\n", "\r\n");
+    const clean = (await planned(factory)).files;
+    const { files } = await planned({ "src/index.ts": saved(factory["src/index.ts"]) });
+    expect(files["src/index.ts"]).toBe(saved(clean["src/index.ts"]));
+    expect(files["src/tools/find.ts"]).toBe(clean["src/tools/find.ts"].replaceAll("\n", "\r\n"));
+  });
+
+  test("passes over tests, build output and nested packages", async () => {
+    const text = factory["src/index.ts"];
+    const others = ["src/a.test.ts", "test/a.ts", "dist/a.ts", "src/__tests__/a.ts", "demo/a.ts"];
+    const { files } = await planned({
+      ...factory,
+      ...Object.fromEntries(others.map((path) => [path, text])),
+      "demo/package.json": "{}",
+    });
+    expect(Object.keys(files)).toEqual(["src/tools/find.ts", "src/index.ts"]);
+  });
+});
+
+describe("the tool file", () => {
+  test("takes the project's quotes, semicolons, indentation and import endings", async () => {
+    const { files } = await planned(returned, { [v1]: v1, zod: "zod3" });
+    expect(files["src/server.ts"]).toContain(
+      "import { registerFindTool } from './tools/find.ts'\n",
+    );
+    expect(files["src/tools/find.ts"]).toContain(
+      `import type { McpServer } from '${v1}/server/mcp.js'\nimport { z } from 'zod'\n`,
+    );
+    expect(files["src/tools/find.ts"]).toContain("\n    server.registerTool(\n        'find',");
+  });
+
+  test("joins the project's tools, and imports zod as they do", async () => {
+    const { files } = await planned({
+      "src/mcp/server.ts": `${sdk}\nimport "x";\nnew McpServer(a);`,
+      "src/tools/a.ts": 'import * as z from "zod/v4";\nimport { b } from "./b";',
+    });
+    expect(files["src/mcp/server.ts"]).toContain('from "../tools/find";');
+    expect(files["src/tools/find.ts"]).toContain('import * as z from "zod/v4";');
+  });
+});
+
+test.each([
+  ["several places", `${sdk}\nnew McpServer(a);\nnew McpServer(b);`, "index.ts:2, src/index.ts:3"],
+  ["no place", `${sdk}\nclass Ours extends McpServer {}`, "No file builds"],
+])("with %s it writes the file and gives the two lines", async (_, text, reason) => {
+  const { files, manual } = await planned({ "src/index.ts": text });
+  expect(Object.keys(files)).toEqual(["src/tools/find.ts"]);
+  expect(manual.reason).toContain(reason);
+  expect(manual.lines).toEqual([ours, "registerFindTool(server);"]);
+});
+
+test.each([
+  [lowLevel, "src/index.ts:4 builds the SDK's low-level Server"],
+  [{ "src/index.ts": "export {};" }, "no TypeScript file in it imports"],
+  [{ "src/index.ts": `${sdk}\nconst = ;` }, /src\/index\.ts does not parse: .*\(2:6\)/],
+  [{ ...factory, "src/a.ts": "s.tool(\n'find', run)" }, "src/a.ts already has the tool find"],
+  [{ "src/index.ts": Buffer.from(`${factory["src/index.ts"]}// é`, "latin1") }, "not UTF-8"],
+  [{ ...returned, "package.json": `{"dependencies":{"${v1}":"1.0.4"}}` }, "1.13 or later"],
+])("refusal %#", async (files, message) => {
+  await expect(planned(files)).rejects.toThrow(message);
+});
