@@ -1,0 +1,133 @@
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { mkdtemp, rm } from "node:fs/promises";
+import { get } from "node:http";
+import { type AddressInfo, createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { interruption } from "../system/interrupt.js";
+import { start } from "../system/process.js";
+import { end, keepTail } from "./child.js";
+import { startIssuer } from "./issuer.js";
+
+export type Transport = "stdio" | "http";
+
+/** A generated server, in any language: it is known by its command and its settings alone. */
+export interface Project {
+  cwd: string;
+  /** The transport's name is added as the last argument. */
+  command: string[];
+  transports: readonly Transport[];
+  auth: "token" | "oauth" | "none";
+  store: string;
+}
+
+export interface HttpServer {
+  url: string;
+  headers: Record<string, string>;
+  /** Resolves once it answers, and rejects if it ends or takes too long. */
+  ready(): Promise<void>;
+  stderr(): string;
+}
+
+/** Where a project runs without touching its real data, port or users. */
+export interface Sandbox {
+  folder: string;
+  storeUrl: string;
+  startHttp(storeUrl?: string): Promise<HttpServer>;
+}
+
+const startMs = 60_000;
+
+/** PORT=0 will not do: the public URL, and with it a token's audience, must be known beforehand. */
+async function freePort(): Promise<number> {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}
+
+const answers = (url: URL): Promise<boolean> =>
+  new Promise((resolve) => {
+    get(url, { agent: false, signal: AbortSignal.timeout(5000) }, (response) => {
+      response.destroy();
+      resolve(true);
+    }).on("error", () => resolve(false));
+  });
+
+type Cleanups = (() => unknown)[];
+
+async function credentials({ auth }: Project, url: string, cleanups: Cleanups) {
+  if (auth === "none") return {};
+  if (auth === "token") {
+    const token = randomBytes(32).toString("base64url");
+    return { token, env: { MCP_AUTH_TOKENS: `mcp-gen:${token}` } };
+  }
+  const issuer = await startIssuer();
+  cleanups.push(issuer.close);
+  return { token: issuer.token(url), env: { MCP_OAUTH_ISSUER: issuer.url } };
+}
+
+async function startHttp(project: Project, store: string, cleanups: Cleanups): Promise<HttpServer> {
+  const port = await freePort();
+  const url = `http://127.0.0.1:${port}/mcp`;
+  const { token, env } = await credentials(project, url, cleanups);
+  const [program = "", ...args] = project.command;
+  const child = start(program, [...args, "http"], {
+    cwd: project.cwd,
+    buffer: false,
+    stdin: "ignore",
+    stdout: "ignore",
+    // The real environment wins over the project's .env.
+    env: {
+      ...env,
+      PORT: String(port),
+      MCP_HOST: "127.0.0.1",
+      MCP_PUBLIC_URL: url,
+      MCP_AUTH: project.auth,
+      MCP_STORE_URL: store,
+    },
+  });
+  cleanups.push(() => end(child));
+  let ending: string | undefined;
+  void child.then((result) => (ending = result.code ?? result.signal ?? `code ${result.exitCode}`));
+  return {
+    url,
+    headers: token ? { Authorization: `Bearer ${token}` } : {},
+    stderr: keepTail(child.stderr),
+    async ready() {
+      const deadline = Date.now() + startMs;
+      while (!(await answers(new URL("/healthz", url)))) {
+        if (ending) throw new Error(`The server ended (${ending}) before it listened.`);
+        if (Date.now() > deadline)
+          throw new Error(`The server did not listen in ${startMs / 1000} s.`);
+        await sleep(25);
+      }
+    },
+  };
+}
+
+/** Runs `work`, and then leaves no process and no file behind. */
+export async function inSandbox<T>(
+  project: Project,
+  work: (sandbox: Sandbox) => Promise<T>,
+): Promise<T> {
+  const folder = await mkdtemp(join(tmpdir(), "mcp-gen-"));
+  const cleanups: Cleanups = [];
+  // A real file, so that SQLite's native driver is proven too.
+  const storeUrl = project.store === "sqlite" ? `sqlite:${join(folder, "store.db")}` : "memory:";
+  try {
+    const result = await work({
+      folder,
+      storeUrl,
+      startHttp: (store = storeUrl) => startHttp(project, store, cleanups),
+    });
+    interruption.throwIfAborted();
+    return result;
+  } finally {
+    await Promise.all(cleanups.map((cleanup) => cleanup()));
+    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+}

@@ -1,0 +1,46 @@
+import { isDeepStrictEqual } from "node:util";
+import { quote } from "./text.js";
+
+export type Era = "modern" | "legacy";
+
+/** A tool as a server listed it. Only its name can be relied on. */
+export interface Tool {
+  name: string;
+  description?: unknown;
+  inputSchema?: unknown;
+  outputSchema?: unknown;
+  annotations?: unknown;
+}
+
+export interface ToolCall {
+  name: string;
+  arguments: Record<string, unknown>;
+}
+
+export interface Listing {
+  /** Where it came from, as in "the modern era". */
+  source: string;
+  tools: readonly Tool[];
+}
+
+/** The other fields may differ between eras, since the protocol's revisions do. */
+const compared = ["description", "inputSchema"] as const;
+
+/** How two lists differ, order apart. */
+export function differences(first: Listing, second: Listing): string[] {
+  const byName = ({ tools }: Listing) => new Map(tools.map((tool) => [tool.name, tool]));
+  const [left, right] = [byName(first), byName(second)];
+  return [...new Set([...left.keys(), ...right.keys()])].flatMap((name) => {
+    const [one, other] = [left.get(name), right.get(name)];
+    if (!one || !other) {
+      const [has, lacks] = one ? [first, second] : [second, first];
+      return `${quote(name)} is listed in ${has.source} but not in ${lacks.source}`;
+    }
+    return compared
+      .filter((field) => !isDeepStrictEqual(one[field], other[field]))
+      .map(
+        (field) =>
+          `${quote(name)} has another ${field} in ${second.source} than in ${first.source}`,
+      );
+  });
+}
