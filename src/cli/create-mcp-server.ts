@@ -1,3 +1,15 @@
+import { withAnswerFlags } from "./answer-flags.js";
 import { command, main } from "./frame.js";
 
-await main(command("create-mcp-server", "Create an MCP server"));
+const program = command("create-mcp-server", "Create an MCP server, build it and prove it works")
+  .argument("[directory]", "where the project goes")
+  .option("--name <name>", "the package name (default: from the directory)")
+  .option("--tools <list>", "shop, hello, none, or your own as NAME:KIND (default: shop)");
+
+withAnswerFlags(program, { showDefaults: true })
+  .option("--no-install", "write the files only")
+  .option("--no-smoke", "skip the Inspector smoke test")
+  .option("--no-git", "skip git init")
+  .action(async (directory, flags) => (await import("./create.js")).create(directory, flags));
+
+await main(program);

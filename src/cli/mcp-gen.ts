@@ -1,8 +1,15 @@
 import { Command } from "commander";
 import { main } from "./frame.js";
+import { addPromptCommand, addResourceCommand, addToolCommand, removeCommand } from "./items.js";
+import { upgradeCommand } from "./upgrade.js";
 
 const program = new Command("mcp-gen")
   .description("Add to, check and upgrade an MCP server")
-  .enablePositionalOptions();
+  .enablePositionalOptions()
+  .addCommand(addToolCommand)
+  .addCommand(addResourceCommand)
+  .addCommand(addPromptCommand)
+  .addCommand(removeCommand)
+  .addCommand(upgradeCommand);
 
 await main(program);

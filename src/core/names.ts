@@ -3,7 +3,7 @@ import { UsageError } from "./errors.js";
 /** Clients call a tool `mcp__SERVER__TOOL`, and model APIs stop at 64 characters. */
 const nameBudget = 57;
 const maxServerName = 24;
-const reservedServerNames = ["workspace", "computer-use", "claude-in-chrome"];
+export const reservedServerNames = ["workspace", "computer-use", "claude-in-chrome"];
 
 /** Tools that the runtime adds itself. */
 export const reservedToolNames = ["get_job", "cancel_job"];

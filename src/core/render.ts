@@ -40,6 +40,8 @@ for (const [name, helper] of Object.entries({
   });
 }
 
+handlebars.registerHelper("eq", (a: unknown, b: unknown) => a === b);
+
 const compiled = new Map<string, Handlebars.TemplateDelegate>();
 
 /** Renders a template's text. Every name that it uses must be defined: pass null for "none". */

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { messageOf, UsageError } from "../core/errors.js";
 
@@ -26,4 +26,15 @@ export function findUp(name: string, start: string): string | undefined {
     if (existsSync(join(folder, name))) return folder;
     if (folder === dirname(folder)) return undefined;
   }
+}
+
+/** Every file below `folder`, as a path from `root` with forward slashes, in a fixed order. */
+export function listFiles(root: string, folder: string): string[] {
+  if (!existsSync(join(root, folder))) return [];
+  return readdirSync(join(root, folder), { withFileTypes: true })
+    .flatMap((entry) => {
+      const path = `${folder}/${entry.name}`;
+      return entry.isDirectory() ? listFiles(root, path) : entry.isFile() ? path : [];
+    })
+    .sort();
 }

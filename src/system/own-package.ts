@@ -1,7 +1,8 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { plainText } from "../core/text.js";
+import { listFiles } from "./files.js";
 
 // Resolved through "imports", so that it is found from src/ and from dist/ alike.
 const manifestPath = createRequire(import.meta.url).resolve("#package.json");
@@ -20,10 +21,4 @@ export const readTemplate = (path: string): string =>
 
 /** Every file below a folder of templates/, relative to that folder. */
 export const listTemplates = (folder: string): string[] =>
-  readdirSync(join(packageRoot, "templates", folder), { withFileTypes: true })
-    .flatMap((entry) =>
-      entry.isDirectory()
-        ? listTemplates(`${folder}/${entry.name}`).map((path) => `${entry.name}/${path}`)
-        : entry.name,
-    )
-    .sort();
+  listFiles(join(packageRoot, "templates"), folder).map((path) => path.slice(folder.length + 1));

@@ -55,7 +55,9 @@ export function zodSource(shape: Shape, optional = false): string {
   return [
     baseSource(shape),
     shape.nullable ? ".nullable()" : "",
-    call("default", shape.default) || (optional ? ".optional()" : ""),
+    optional ? ".optional()" : call("default", shape.default),
+    // Listed but not filled in: sent with a partial update, a default would overwrite data.
+    call("meta", optional && shape.default !== undefined ? { default: shape.default } : undefined),
     call("describe", shape.description || undefined),
   ].join("");
 }
@@ -80,6 +82,7 @@ function sampleNumber(shape: Extract<Shape, { type: "number" | "integer" }>): nu
 
 /** A value that the shape accepts, unless it has a `pattern` and no default. */
 export function sampleValue(shape: Shape): unknown {
+  if (shape.example !== undefined) return shape.example;
   if (shape.default !== undefined) return shape.default;
   switch (shape.type) {
     case "string":

@@ -1,0 +1,84 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { type CreateRequest, locate } from "../commands/create.js";
+import { defaultAnswers } from "../core/answers.js";
+import { UsageError } from "../core/errors.js";
+import { toolName } from "../core/names.js";
+import type { ToolList } from "../core/tool-list.js";
+import { askChoice, askChoices, askText } from "./ask.js";
+import { askKind } from "./tool-questions.js";
+
+// No shell has seen what is typed at a prompt.
+const expandHome = (path: string): string => path.replace(/^~(?=$|[\\/])/, () => homedir());
+
+async function askDirectory(): Promise<string> {
+  const check = (text: string) => {
+    if (existsSync(join(locate(expandHome(text)).root, "package.json"))) {
+      throw new UsageError(`${text} already holds a project. Choose another folder.`);
+    }
+  };
+  return expandHome(await askText("Where should it go?", { fallback: "my-server", check }));
+}
+
+async function askTools(serverName: string): Promise<ToolList> {
+  const chosen = await askChoices(
+    "Which tools should it start with?",
+    {
+      shop: "baskets and orders: shows every feature",
+      hello: "one small tool",
+      "my own": "by name and kind",
+    },
+    ["shop"],
+  );
+  const list: ToolList = { sets: chosen.filter((choice) => choice !== "my own"), own: [] };
+  const check = (text: string) => {
+    const name = text && toolName(text, serverName);
+    if (list.own.some((tool) => tool.name === name))
+      throw new UsageError(`You have ${name} already.`);
+  };
+  while (chosen.includes("my own")) {
+    const question = { fallback: "", placeholder: "leave empty to go on", check };
+    const typed = await askText("Name a tool of your own", question);
+    if (!typed) break;
+    const name = toolName(typed, serverName);
+    list.own.push({ name, kind: await askKind(name) });
+  }
+  return list;
+}
+
+/** Asks for all that the flags left open. */
+export async function askForProject(
+  given: Partial<CreateRequest> & Pick<CreateRequest, "answers">,
+): Promise<CreateRequest> {
+  const answers = { ...given.answers };
+  const directory = given.directory ?? (await askDirectory());
+  answers.transport ??= await askChoice(
+    "How will clients connect?",
+    { both: "stdio and HTTP", stdio: "a local client starts it", http: "a service on a network" },
+    defaultAnswers.transport,
+  );
+  answers.store ??= await askChoice(
+    "Where should it keep its state?",
+    {
+      sqlite: "a file; needs no set-up",
+      memory: "lost at every restart",
+      redis: "Redis or Valkey; for replicas",
+      postgres: "PostgreSQL; for replicas",
+    },
+    defaultAnswers.store,
+  );
+  const tools = given.tools ?? (await askTools(locate(directory, answers.packageName).serverName));
+  if (answers.transport !== "stdio") {
+    answers.auth ??= await askChoice(
+      "How should HTTP clients sign in?",
+      {
+        token: "a random token in .env",
+        oauth: "your authorization server",
+        none: "loopback only",
+      },
+      defaultAnswers.auth,
+    );
+  }
+  return { ...given, directory, answers, tools };
+}

@@ -1,0 +1,82 @@
+import { type CreateRequest, draftProject } from "../commands/create.js";
+import { setUp, type Step } from "../commands/set-up.js";
+import { type AnswerFlags, answersFrom } from "../core/answers.js";
+import { InterruptedError, UsageError } from "../core/errors.js";
+import { checkPackageName } from "../core/package-name.js";
+import { projectPlan } from "../core/project.js";
+import { parseToolList } from "../core/tool-list.js";
+import { applyPlan } from "../system/apply.js";
+import { interruption } from "../system/interrupt.js";
+import { nextCommands, notesFor, stepLabel, stepText, summary } from "./create-report.js";
+import { type CommonFlags, finish, isInteractive, planFields, planText, say } from "./frame.js";
+import { progress } from "./progress.js";
+
+interface CreateFlags extends CommonFlags, AnswerFlags {
+  name?: string;
+  tools?: string;
+  install: boolean;
+  smoke: boolean;
+  git: boolean;
+}
+
+async function readRequest(typed: string | undefined, flags: CreateFlags): Promise<CreateRequest> {
+  const answers = answersFrom(flags);
+  if (flags.name !== undefined) answers.packageName = checkPackageName(flags.name);
+  const tools = flags.tools === undefined ? undefined : parseToolList(flags.tools);
+  const directory = typed?.trim() || undefined;
+  const given = { directory, answers, tools, storeUrl: flags.storeUrl };
+  if (isInteractive(flags)) return (await import("./create-questions.js")).askForProject(given);
+  if (!directory) {
+    throw new UsageError(
+      "The directory is missing. Give it first, as in: create-mcp-server my-server",
+    );
+  }
+  return { ...given, directory, tools: tools ?? parseToolList("shop") };
+}
+
+const commandList = (commands: string[]): string => commands.map((line) => `  ${line}`).join("\n");
+
+export async function create(directory: string | undefined, flags: CreateFlags): Promise<void> {
+  const request = await readRequest(directory, flags);
+  const project = await draftProject(request);
+  const { answers } = project;
+  const plan = projectPlan(project);
+  if (interruption.aborted) throw new InterruptedError("Interrupted. Nothing was written.");
+  applyPlan(plan, flags);
+
+  const { sets, own } = request.tools;
+  say(
+    flags,
+    `\n${summary(project, [...sets, ...own.map(({ name, kind }) => `${name}:${kind}`)])}\n`,
+  );
+  const result = { ...planFields(flags, plan), answers };
+  if (flags.dryRun) return finish(flags, { ok: true, ...result }, planText(flags, plan));
+
+  const lines = progress(flags);
+  lines.end("done", `${plan.changes.length} files written`);
+  const { steps, smoke } = await setUp(project, {
+    ...flags,
+    onStart: (name) => lines.start(stepLabel(name, answers)),
+    onEnd: (step) => lines.end(step.status, stepText(step, answers)),
+  }).catch((error) => {
+    lines.clear();
+    if (!interruption.aborted) throw error;
+    const redo: Step[] = (["install", "build"] as const).map((name) => ({
+      name,
+      status: "skipped",
+    }));
+    const next = nextCommands(project, redo);
+    throw new InterruptedError(
+      `Interrupted. All the project's files are in ${project.root}, but it may not be installed or built. To finish:\n${commandList(next)}`,
+      { ...result, next },
+    );
+  });
+  if (smoke) say(flags, (await import("./check-report.js")).formatSmoke(smoke));
+
+  const ok = steps.every(({ status }) => status !== "failed");
+  const notes = notesFor(project, flags.storeUrl);
+  const next = nextCommands(project, steps);
+  const heading = ok ? "Next:" : "The project was kept. Once the cause is mended:";
+  const text = ["", ...notes, heading, commandList(next)].join("\n");
+  finish(flags, { ok, ...result, steps, smoke, notes, next }, text);
+}

@@ -1,0 +1,51 @@
+import { basename, resolve } from "node:path";
+import { getUserAgent } from "package-manager-detector/detect";
+import { type Answers, defaultAnswers, packageManagers } from "../core/answers.js";
+import { serverNameFrom } from "../core/names.js";
+import { packageNameFrom } from "../core/package-name.js";
+import { newProject, type Project } from "../core/project.js";
+import type { ToolList } from "../core/tool-list.js";
+import { manifest } from "../system/own-package.js";
+import { setAuthToken, setStoreUrl } from "../targets/typescript/env.js";
+import { addItem } from "../targets/typescript/items.js";
+import { addSkeleton } from "../targets/typescript/managed.js";
+import { ownToolItem } from "../targets/typescript/own-items.js";
+import { addStarterSet } from "../targets/typescript/starters.js";
+
+export interface CreateRequest {
+  directory: string;
+  answers: Partial<Answers>;
+  tools: ToolList;
+  storeUrl?: string;
+}
+
+/** The folder, the package name and the server name that one piece of text stands for. */
+export function locate(directory: string, givenName?: string) {
+  const unscoped = /^@[^/\\]+\/([^/\\]+)$/.exec(directory)?.[1];
+  const root = resolve(unscoped ?? directory);
+  const packageName = givenName ?? packageNameFrom(unscoped ? directory : basename(root));
+  return { root, packageName, serverName: serverNameFrom(packageName) };
+}
+
+function startingManager(): Answers["packageManager"] {
+  const agent = getUserAgent()?.split("@")[0];
+  return packageManagers.find((name) => name === agent) ?? "npm";
+}
+
+/** A whole new project, in memory. */
+export async function draftProject(request: CreateRequest): Promise<Project> {
+  const { root, ...names } = locate(request.directory, request.answers.packageName);
+  const project = newProject(root, manifest.version, {
+    ...names,
+    description: "An MCP server.",
+    ...defaultAnswers,
+    packageManager: startingManager(),
+    ...request.answers,
+  });
+  addSkeleton(project);
+  setStoreUrl(project, request.storeUrl);
+  setAuthToken(project);
+  for (const set of request.tools.sets) addStarterSet(project, set);
+  for (const tool of request.tools.own) addItem(project, await ownToolItem(tool, names.serverName));
+  return project;
+}

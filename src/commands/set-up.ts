@@ -1,0 +1,107 @@
+import type { SmokeReport } from "../check/smoke.js";
+import { transportsOf } from "../core/answers.js";
+import { CommandError, InterruptedError } from "../core/errors.js";
+import type { Project } from "../core/project.js";
+import { findUp } from "../system/files.js";
+import { interruption } from "../system/interrupt.js";
+import { mcpGenCommand } from "../system/self.js";
+import { smokeCall } from "../targets/typescript/starters.js";
+
+export type StepName = "git" | "install" | "build" | "smoke";
+
+export interface Step {
+  name: StepName;
+  status: "done" | "skipped" | "failed";
+  ms?: number;
+  /** Why it was skipped, or what it printed when it failed. */
+  detail?: string;
+}
+
+export interface SetUpOptions {
+  git: boolean;
+  install: boolean;
+  smoke: boolean;
+  storeUrl?: string;
+  onStart(name: StepName): void;
+  onEnd(step: Step): void;
+}
+
+type Outcome = Pick<Step, "status" | "detail">;
+
+const skipped = (detail: string): Outcome => ({ status: "skipped", detail });
+
+const outcomeOf = ({ ok, output }: { ok: boolean; output: string }): Outcome =>
+  ok ? { status: "done" } : { status: "failed", detail: output.split("\n").slice(-40).join("\n") };
+
+async function initGit(root: string): Promise<Outcome> {
+  if (findUp(".git", root)) return skipped("already in a repository");
+  const { run } = await import("../system/process.js");
+  const { ok, output } = await run("git", ["init", "--quiet"], { cwd: root });
+  // The project is of use without git, so this is no failure.
+  return ok ? { status: "done" } : skipped(output.split("\n")[0]!);
+}
+
+/** Takes a written project through git init, install, build and the smoke test. */
+export async function setUp(
+  project: Project,
+  options: SetUpOptions,
+): Promise<{ steps: Step[]; smoke?: SmokeReport }> {
+  const { root, answers } = project;
+  const steps: Step[] = [];
+  let smoke: SmokeReport | undefined;
+
+  async function step(name: StepName, skip: string | false, work: () => Promise<Outcome>) {
+    const failed = steps.find(({ status }) => status === "failed");
+    const reason = skip || (failed && `${failed.name} failed`);
+    let result: Step = { name, ...skipped(reason || "") };
+    if (!reason) {
+      options.onStart(name);
+      const began = performance.now();
+      const outcome = await work().catch((error): Outcome => {
+        if (!(error instanceof CommandError) || error instanceof InterruptedError) throw error;
+        return { status: "failed", detail: error.message };
+      });
+      interruption.throwIfAborted();
+      result = { name, ...outcome, ms: Math.round(performance.now() - began) };
+    }
+    steps.push(result);
+    options.onEnd(result);
+  }
+
+  const noInstall = !options.install && "--no-install";
+  const noSmoke = noInstall || (!options.smoke && "--no-smoke");
+  const manager = () => import("../system/package-manager.js");
+  // The Inspector is fetched while the install runs.
+  const giveUp = new AbortController();
+  const fetcher = noSmoke ? undefined : await import("../check/inspector-cache.js");
+  const inspector = fetcher?.fetchInspector({ signal: giveUp.signal });
+
+  try {
+    await step("git", !options.git && "--no-git", () => initGit(root));
+    await step("install", noInstall, async () =>
+      outcomeOf(await (await manager()).install(answers.packageManager, root)),
+    );
+    await step("build", noInstall, async () =>
+      outcomeOf(await (await manager()).runScript(answers.packageManager, root, "build")),
+    );
+    await step("smoke", noSmoke, async () => {
+      const { smokeTest } = await import("../check/smoke.js");
+      smoke = await smokeTest({
+        inspector: inspector!,
+        cwd: root,
+        command: [process.execPath, "build/index.js"],
+        transports: transportsOf(answers),
+        auth: answers.auth,
+        store: answers.store,
+        storeUrl: options.storeUrl,
+        call: smokeCall(project),
+        mcpGen: mcpGenCommand(),
+      });
+      return { status: smoke.ok ? "done" : "failed" };
+    });
+  } finally {
+    giveUp.abort();
+    await inspector?.catch(() => {});
+  }
+  return { steps, smoke };
+}

@@ -1,0 +1,93 @@
+import { oneOf, UsageError } from "./errors.js";
+
+export const transportChoices = ["stdio", "http", "both"] as const;
+export const storeChoices = ["sqlite", "memory", "redis", "postgres"] as const;
+export const authChoices = ["token", "oauth", "none"] as const;
+export const packageManagers = ["npm", "pnpm", "yarn", "bun"] as const;
+
+export type StoreName = (typeof storeChoices)[number];
+export type PackageManager = (typeof packageManagers)[number];
+
+/** All that decides which files a project gets. It is committed, so it holds no secret. */
+export interface Answers {
+  packageName: string;
+  /** The name that clients see. */
+  serverName: string;
+  description: string;
+  transport: (typeof transportChoices)[number];
+  store: StoreName;
+  /** Has no effect without HTTP. */
+  auth: (typeof authChoices)[number];
+  packageManager: PackageManager;
+  /** `NAMESPACE/NAME` in the MCP Registry. */
+  registryName?: string;
+  /** Whether tools were imported from an OpenAPI document. */
+  openapi?: boolean;
+}
+
+export const defaultAnswers = { transport: "both", store: "sqlite", auth: "token" } as const;
+
+export const transportsOf = ({ transport }: Pick<Answers, "transport">): ("stdio" | "http")[] =>
+  transport === "both" ? ["stdio", "http"] : [transport];
+
+/** The flags that creation and `upgrade` share, as typed. */
+export interface AnswerFlags {
+  transport?: string;
+  store?: string;
+  storeUrl?: string;
+  auth?: string;
+  pm?: string;
+  description?: string;
+  registryName?: string;
+}
+
+const storeUrlForms: Record<StoreName, RegExp> = {
+  sqlite: /^sqlite:.+$/,
+  memory: /^memory:$/,
+  redis: /^rediss?:\/\/\S+$/,
+  postgres: /^postgres(ql)?:\/\/\S+$/,
+};
+
+// The messages leave the URL out: it may hold a password.
+function storeOf(url: string, chosen?: StoreName): StoreName {
+  const store = storeChoices.find((name) => storeUrlForms[name].test(url));
+  if (!store || !URL.canParse(url)) {
+    throw new UsageError(
+      "--store-url must be memory:, sqlite:PATH, redis://HOST or postgres://HOST/DATABASE, with special characters in a password percent-encoded.",
+    );
+  }
+  if (chosen && chosen !== store) {
+    throw new UsageError(`--store-url names a ${store} store, but --store says ${chosen}.`);
+  }
+  return store;
+}
+
+function checkRegistryName(name: string): string {
+  if (name.length <= 200 && /^[a-zA-Z0-9.-]+\/[a-zA-Z0-9._-]+$/.test(name)) return name;
+  throw new UsageError(
+    `--registry-name cannot be "${name}". Use NAMESPACE/NAME, as in io.github.USER/notes.`,
+  );
+}
+
+/** The answers that flags give, checked. What they leave open is absent. */
+export function answersFrom(flags: AnswerFlags): Partial<Answers> {
+  const { transport, store, storeUrl, auth, pm, description, registryName } = flags;
+  const answers: Partial<Answers> = {};
+  if (transport !== undefined)
+    answers.transport = oneOf("--transport", transport, transportChoices);
+  if (store !== undefined) answers.store = oneOf("--store", store, storeChoices);
+  if (storeUrl !== undefined) answers.store = storeOf(storeUrl, answers.store);
+  if (auth !== undefined) answers.auth = oneOf("--auth", auth, authChoices);
+  if (pm !== undefined) answers.packageManager = oneOf("--pm", pm, packageManagers);
+  if (description?.trim()) answers.description = checkDescription(description);
+  if (registryName !== undefined) answers.registryName = checkRegistryName(registryName);
+  return answers;
+}
+
+/** Clients cut descriptions at 2 KB, and the runtime adds a few sentences to a tool's. */
+const maxDescriptionBytes = 1500;
+
+export function checkDescription(text: string): string {
+  if (Buffer.byteLength(text) <= maxDescriptionBytes) return text.trim();
+  throw new UsageError(`--description is over ${maxDescriptionBytes} bytes. Shorten it.`);
+}

@@ -1,0 +1,114 @@
+import { createHash } from "node:crypto";
+import { type Answers, answersFrom } from "./answers.js";
+import { Draft } from "./draft.js";
+import { messageOf, UsageError } from "./errors.js";
+import type { Plan } from "./plan.js";
+import { plainText, styledLike } from "./text.js";
+
+export const statePath = ".mcp-gen/project.json";
+// One file, so that no search, linter or test runner takes these texts for source.
+const pristinePath = ".mcp-gen/pristine.json";
+const format = 1;
+
+/** A generated project that is being edited in memory. */
+export interface Project {
+  root: string;
+  files: Draft;
+  /** The version of the generator that last wrote the managed files. */
+  version: string;
+  answers: Answers;
+  /** The files of each starter set that is still there. */
+  sets: Record<string, string[]>;
+  /** A hash of each tool, resource, prompt and test as we wrote it. */
+  fingerprints: Record<string, string>;
+}
+
+export const newProject = (root: string, version: string, answers: Answers): Project => ({
+  root,
+  files: new Draft(),
+  version,
+  answers,
+  sets: {},
+  fingerprints: {},
+});
+
+const damaged = (path: string, cause: string) =>
+  new UsageError(`${path} is damaged (${cause}). Restore it from version control.`);
+
+/** Parses a file that holds one JSON object. */
+export function parseObject(path: string, text: string | undefined): Record<string, any> {
+  if (text === undefined) throw damaged(path, "it is missing");
+  let value;
+  try {
+    value = JSON.parse(plainText(text));
+  } catch (error) {
+    throw damaged(path, messageOf(error));
+  }
+  if (value?.constructor !== Object) throw damaged(path, "it holds no JSON object");
+  return value;
+}
+
+/** These paths are deleted and rewritten, so none may lead out of the project. */
+function checkPaths(file: string, paths: unknown[]): void {
+  const outside = /^$|^\/|[\\:]|(^|\/)\.\.(\/|$)/;
+  const bad = paths.find((path) => typeof path !== "string" || outside.test(path));
+  if (bad !== undefined) throw damaged(file, `${bad} is not a path in the project`);
+}
+
+export function openProject(root: string, files: Draft): Project {
+  const state = parseObject(statePath, files.read(statePath));
+  if (state.format > format) {
+    throw new UsageError(
+      `${statePath} has format ${state.format}, from a newer mcp-gen. Update mcp-gen and try again.`,
+    );
+  }
+  const { version, answers, sets = {}, fingerprints = {} } = state;
+  const required = ["packageName", "serverName", "description", "transport", "store", "auth"];
+  const missing = [...required, "packageManager"].find((key) => typeof answers?.[key] !== "string");
+  if (missing) throw damaged(statePath, `it has no answers.${missing}`);
+  if (state.format !== format || !/^\d+\.\d+\.\d+/.test(version)) {
+    throw damaged(statePath, "its format or version is unknown");
+  }
+  checkPaths(statePath, Object.values(sets).flat());
+  try {
+    Object.assign(answers, answersFrom({ ...answers, pm: answers.packageManager }));
+  } catch (error) {
+    throw damaged(statePath, messageOf(error));
+  }
+  return { root, files, version, answers, sets, fingerprints };
+}
+
+function writeJson({ files }: Project, path: string, value: object): void {
+  files.write(path, styledLike(files.read(path) ?? "", `${JSON.stringify(value, null, 2)}\n`));
+}
+
+/** The text of each managed file as we last wrote it: the base of the next merge. */
+export function readPristine({ files }: Project): Map<string, string> {
+  const texts = parseObject(pristinePath, files.read(pristinePath));
+  checkPaths(pristinePath, Object.keys(texts));
+  if (Object.values(texts).some((text) => typeof text !== "string")) {
+    throw damaged(pristinePath, "an entry is not text");
+  }
+  return new Map(Object.entries(texts));
+}
+
+export function writePristine(project: Project, texts: Map<string, string>): void {
+  const sorted = [...texts].sort(([a], [b]) => (a < b ? -1 : 1));
+  writeJson(project, pristinePath, Object.fromEntries(sorted));
+}
+
+export const fingerprint = (text: string): string =>
+  createHash("sha256").update(plainText(text)).digest("hex").slice(0, 16);
+
+/** Whether a file exists and is as we wrote it. */
+export function isUntouched(project: Project, path: string): boolean {
+  const text = project.files.read(path);
+  return text !== undefined && project.fingerprints[path] === fingerprint(text);
+}
+
+/** All edits so far, with the state that goes with them. */
+export function projectPlan(project: Project): Plan {
+  const { root, files, version, answers, sets, fingerprints } = project;
+  writeJson(project, statePath, { format, version, answers, sets, fingerprints });
+  return { root, changes: files.changes() };
+}

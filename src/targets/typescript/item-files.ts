@@ -1,0 +1,89 @@
+import { posix } from "node:path";
+import { UsageError } from "../../core/errors.js";
+import type { Project } from "../../core/project.js";
+import { listFiles } from "../../system/files.js";
+import { definitionsIn, itemFolders, listExports } from "./exports.js";
+import { fileStem } from "./identifiers.js";
+
+export const testPath = (name: string): string => `test/${fileStem(name)}.test.ts`;
+
+interface Owners {
+  names: Map<string, string>;
+  variables: Map<string, string>;
+}
+
+// Worked out once per project: an import adds tools by the thousand.
+const cache = new WeakMap<Project, Owners>();
+
+/** The file that defines each name and each exported variable. */
+export function ownersOf(project: Project): Owners {
+  if (!cache.has(project)) {
+    const owners: Owners = { names: new Map(), variables: new Map() };
+    for (const [path, variables] of itemFolders.flatMap((dir) => [...listExports(project, dir)])) {
+      const source = project.files.read(path) ?? "";
+      for (const { name } of definitionsIn(source)) owners.names.set(name, path);
+      for (const variable of variables) owners.variables.set(variable, path);
+    }
+    cache.set(project, owners);
+  }
+  return cache.get(project)!;
+}
+
+/** The source file and the test of a tool, resource or prompt; nothing if it is unknown. */
+export function filesOfItem(project: Project, name: string): string[] {
+  const { names, variables } = ownersOf(project);
+  const exported = new Set(variables.values());
+  const usual = itemFolders
+    .map((folder) => `${folder}/${fileStem(name)}.ts`)
+    .filter((path) => exported.has(path) || project.files.read(path) !== undefined);
+  if (usual.length > 1) {
+    throw new UsageError(
+      `${name} could be ${usual.join(" or ")}. Delete the one you mean by hand.`,
+    );
+  }
+  const path = usual[0] ?? names.get(name);
+  if (!path) return [];
+
+  const stem = posix.basename(path, ".ts");
+  const others = [...names].filter(([other, owner]) => owner === path && other !== name);
+  if (!usual[0] && others.length > 0) {
+    throw new UsageError(
+      `${name} shares ${path} with ${others.map(([other]) => other).join(", ")}. Remove "${stem}" to take them all out, or edit that file.`,
+    );
+  }
+  return [path, `test/${stem}.test.ts`];
+}
+
+/** The text of each of the user's source files and tests that is on disk and still in the draft. */
+function usersSources({ root, files }: Project): [string, string][] {
+  return ["src", "test"]
+    .flatMap((folder) => listFiles(root, folder))
+    .filter((path) => /\.[cm]?[jt]sx?$/.test(path) && !path.startsWith("src/runtime/"))
+    .map((path) => [path, files.read(path) ?? ""]);
+}
+
+const importsIn = (text: string): string[] =>
+  [...text.matchAll(/^(?!\s*\/\/).*?\b(?:from|import)\s*\(?["']([^"'\n]+)["']/gm)].map(
+    (match) => match[1]!,
+  );
+
+export const importsPackage = (project: Project, name: string): boolean =>
+  usersSources(project).some(([, text]) =>
+    importsIn(text).some((source) => source === name || source.startsWith(`${name}/`)),
+  );
+
+/** The files that import one of `paths`, and those that mention one of `names`. */
+export function filesUsing(project: Project, paths: string[], names: string[]) {
+  const sources = usersSources(project);
+  const target = (path: string, source: string) =>
+    posix.join(posix.dirname(path), source).replace(/\.js$/, ".ts");
+  const words = new Set(names.filter((name) => name.includes("_")));
+  return {
+    importers: sources
+      .filter(([path, text]) => importsIn(text).some((from) => paths.includes(target(path, from))))
+      .map(([path]) => path),
+    mentionedIn: sources
+      .filter(([, text]) => text.match(/\w+/g)?.some((word) => words.has(word)))
+      .map(([path]) => path),
+  };
+}

@@ -1,0 +1,122 @@
+import { posix } from "node:path";
+import { UsageError } from "../../core/errors.js";
+import { fingerprint, type Project } from "../../core/project.js";
+import { literal, render } from "../../core/render.js";
+import type { Effect, ToolSpec } from "../../core/tool-spec.js";
+import { readTemplate } from "../../system/own-package.js";
+import { addExport, definitionsIn, type itemFolders } from "./exports.js";
+import { formatSource } from "./format.js";
+import { fileStem, identifier } from "./identifiers.js";
+import { ownersOf, testPath } from "./item-files.js";
+import { sampleObject, zodObject } from "./zod.js";
+
+/** Files that are added together: a tool and its test, say, or a starter set. */
+export interface Item {
+  name: string;
+  /** Text by path. */
+  files: Map<string, string>;
+  /** For each file that defines something, the line that exports it from its folder's index.ts. */
+  exports: Map<string, string>;
+}
+
+export const exportLine = (path: string, variables: string[]): string =>
+  `export { ${variables.join(", ")} } from "./${posix.basename(path, ".ts")}.js";\n`;
+
+/** Renders items/TEMPLATE.ts.hbs and its test. A `test` of null leaves the test out. */
+export async function renderItem(
+  template: string,
+  folder: (typeof itemFolders)[number],
+  data: { name: string; [key: string]: unknown },
+  {
+    variables = [identifier(data.name)],
+    test,
+  }: { variables?: string[]; test?: string | null } = {},
+): Promise<Item> {
+  const { name } = data;
+  const path = `${folder}/${fileStem(name)}.ts`;
+  const fill = (file: string) =>
+    render(readTemplate(`typescript/items/${file}.ts.hbs`), { variable: variables[0], ...data });
+  const files = new Map([[path, await formatSource(path, fill(template))]]);
+  if (test !== null) {
+    files.set(testPath(name), await formatSource(testPath(name), test ?? fill(`${template}.test`)));
+  }
+  const line = await formatSource("index.ts", exportLine(path, variables));
+  return { name, files, exports: new Map([[path, line]]) };
+}
+
+const advice: Record<Effect, string> = {
+  read: "It runs on every call and must change nothing.",
+  idempotent: "It runs on every call, so repeating it must be harmless.",
+  rerunnable: "It may run again after a crash: use ctx.store, or pass ctx.idempotencyKey on.",
+  write: "It runs at most once per key. Throw ToolError only if nothing has happened yet.",
+};
+
+const placeholder = ({ name, effect, longRunning }: ToolSpec, result: unknown): string =>
+  [
+    "// TODO: Replace these lines with your logic.",
+    `// ${advice[effect]}`,
+    `ctx.log.warn("${name} is not implemented yet.");`,
+    ...(longRunning ? ['ctx.progress(1, 1, "Done");'] : []),
+    `return ${literal(result)};`,
+  ].join("\n");
+
+export const takesKey = (effect: Effect): boolean => effect === "write" || effect === "rerunnable";
+
+export interface ToolCode {
+  /** Lines to put after the usual imports. */
+  imports?: string;
+  /** The statements of `async run(input, ctx)`. */
+  body?: string;
+  /** The whole test file, or null for none. */
+  test?: string | null;
+}
+
+/** A tool and its test. Without a `body` it gets a placeholder that runs. */
+export function toolItem(spec: ToolSpec, { imports, body, test }: ToolCode = {}): Promise<Item> {
+  const keyed = takesKey(spec.effect);
+  const result = spec.output ? sampleObject(spec.output) : `${spec.name} is not implemented yet.`;
+  const sample = { ...sampleObject(spec.input), ...(keyed && { idempotency_key: "test-key-1" }) };
+  const data = {
+    name: spec.name,
+    title: spec.title ?? null,
+    description: spec.description,
+    effect: spec.effect,
+    longRunning: Boolean(spec.longRunning),
+    destructive: Boolean(spec.destructive),
+    input: zodObject(spec.input),
+    output: spec.output ? zodObject(spec.output) : null,
+    imports: imports ?? null,
+    body: body ?? placeholder(spec, result),
+    sample: literal(sample),
+    expected: literal(spec.longRunning ? { status: "completed", result } : result),
+  };
+  return renderItem("tool", "src/tools", data, { test });
+}
+
+/** Whether a new tool of this name would collide with anything. */
+export const hasItem = (project: Project, name: string): boolean =>
+  ownersOf(project).names.has(name) ||
+  ownersOf(project).variables.has(identifier(name)) ||
+  [`src/tools/${fileStem(name)}.ts`, testPath(name)].some(
+    (path) => project.files.read(path) !== undefined,
+  );
+
+export function addItem(project: Project, item: Item): void {
+  const { names, variables } = ownersOf(project);
+  for (const path of item.exports.keys()) {
+    for (const { name, variable, type } of definitionsIn(item.files.get(path)!)) {
+      // A handle type's variable is not exported from the index.
+      const owner = names.get(name) ?? (type !== "Handle" && variables.get(variable));
+      if (owner) {
+        throw new UsageError(`${name} already exists, in ${owner}. Choose another name.`);
+      }
+      names.set(name, path);
+      if (type !== "Handle") variables.set(variable, path);
+    }
+  }
+  for (const [path, text] of item.files) {
+    project.files.create(path, text);
+    project.fingerprints[path] = fingerprint(text);
+  }
+  for (const [path, line] of item.exports) addExport(project, path, line);
+}

@@ -1,0 +1,73 @@
+import type { Answers, StoreName } from "../../core/answers.js";
+import { type Project, writePristine } from "../../core/project.js";
+import { render } from "../../core/render.js";
+import { listTemplates, readTemplate } from "../../system/own-package.js";
+import { packageJson } from "./manifest.js";
+
+const folder = "typescript/project";
+
+/** A file whose path starts like this is only in projects that meet the condition. */
+const conditions: Record<string, (answers: Answers) => boolean> = {
+  "src/runtime/stdio": ({ transport }) => transport !== "http",
+  "src/runtime/http/": ({ transport }) => transport !== "stdio",
+  "src/runtime/store/sqlite": ({ store }) => store === "sqlite",
+  "src/runtime/store/redis": ({ store }) => store === "redis",
+  "src/runtime/store/postgres": ({ store }) => store === "postgres",
+  "src/runtime/upstream/": ({ openapi }) => Boolean(openapi),
+  ".yarnrc.yml": ({ packageManager }) => packageManager === "yarn",
+};
+
+const storeUrlHelp: Record<StoreName, string> = {
+  memory: "# MCP_STORE_URL=memory:",
+  sqlite: "# Unset, it is a file in your data folder.\n# MCP_STORE_URL=sqlite:data/store.sqlite",
+  redis: "MCP_STORE_URL=redis://127.0.0.1:6379",
+  postgres: "MCP_STORE_URL=postgres://mcp:PASSWORD@127.0.0.1:5432/mcp",
+};
+
+/** Written once, and the user's from then on. */
+const isUsers = (path: string): boolean =>
+  /^src\/(config\.ts|services\.ts|tools\/|resources\/|prompts\/)/.test(path);
+
+// npm leaves files such as .gitignore out of a package, so templates spell the dot as "_".
+const outputPath = (template: string): string =>
+  template.replace(/\.hbs$/, "").replace(/(^|\/)_/g, "$1.");
+
+function projectFiles(answers: Answers, wanted: (path: string) => boolean): Map<string, string> {
+  const http = answers.transport !== "stdio";
+  const data = {
+    ...answers,
+    stdio: answers.transport !== "http",
+    http,
+    token: http && answers.auth === "token",
+    oauth: http && answers.auth === "oauth",
+    storeUrlHelp: storeUrlHelp[answers.store],
+    database: answers.store === "redis" || answers.store === "postgres",
+  };
+  const files = new Map<string, string>();
+  for (const template of listTemplates(folder)) {
+    const path = outputPath(template);
+    const selected = Object.entries(conditions).every(
+      ([start, condition]) => !path.startsWith(start) || condition(answers),
+    );
+    if (!selected || !wanted(path)) continue;
+    const text = readTemplate(`${folder}/${template}`);
+    files.set(path, template.endsWith(".hbs") ? render(text, data) : text);
+  }
+  return files;
+}
+
+/** The text, by path, of every file that `upgrade` keeps current. */
+export function managedFiles(answers: Answers): Map<string, string> {
+  const files = projectFiles(answers, (path) => !isUsers(path));
+  files.set("package.json", packageJson(answers));
+  return files;
+}
+
+/** Gives a new project all its files but tools, resources, prompts and `.env`. */
+export function addSkeleton(project: Project): void {
+  const managed = managedFiles(project.answers);
+  for (const [path, text] of [...managed, ...projectFiles(project.answers, isUsers)]) {
+    project.files.create(path, text);
+  }
+  writePristine(project, managed);
+}

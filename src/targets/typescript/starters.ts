@@ -1,0 +1,41 @@
+import { isUntouched, type Project } from "../../core/project.js";
+import { listTemplates, readTemplate } from "../../system/own-package.js";
+import { definitionsIn, listExports } from "./exports.js";
+import { fileStem } from "./identifiers.js";
+import { addItem, exportLine } from "./items.js";
+import type { StarterSet } from "../../core/tool-list.js";
+
+export interface SmokeCall {
+  name: string;
+  arguments: Record<string, unknown>;
+}
+
+const smokeCalls: Record<StarterSet, SmokeCall> = {
+  shop: { name: "search_orders", arguments: {} },
+  hello: { name: "hello", arguments: { name: "world" } },
+};
+
+export function addStarterSet(project: Project, name: StarterSet): void {
+  const folder = `typescript/starters/${name}`;
+  const files = new Map(
+    listTemplates(folder).map((path) => [path, readTemplate(`${folder}/${path}`)]),
+  );
+  const exports = new Map<string, string>();
+  for (const [path, text] of files) {
+    const variables = definitionsIn(text)
+      .filter(({ type }) => type !== "Handle")
+      .map(({ variable }) => variable);
+    if (path.startsWith("src/") && variables[0]) exports.set(path, exportLine(path, variables));
+  }
+  addItem(project, { name, files, exports });
+  project.sets[name] = [...files.keys()];
+}
+
+/** A call that is known to be harmless: a starter's read tool that the user has not changed. */
+export function smokeCall(project: Project): SmokeCall | undefined {
+  const exported = listExports(project, "src/tools");
+  return Object.entries(smokeCalls).find(([set, { name }]) => {
+    const path = `src/tools/${fileStem(name)}.ts`;
+    return project.sets[set]?.includes(path) && exported.has(path) && isUntouched(project, path);
+  })?.[1];
+}

@@ -1,0 +1,2 @@
+# Clients start the server with plain `node`, which cannot read Plug'n'Play installs.
+nodeLinker: node-modules
