@@ -1,23 +1,14 @@
-// Bundles src/ into dist/. Loading these libraries file by file would cost more than all the rest
-// of a short command, so they are bundled, in chunks that only the commands using them load.
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+// Bundles src/ into dist/, together with the devDependencies that it imports: loading those file by
+// file would cost more than all the rest of a short command. "dependencies" stay outside.
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { rolldown } from "rolldown";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = join(root, "dist");
-const bundled = [
-  "@clack/prompts",
-  "commander",
-  "execa",
-  "fs-extra",
-  "handlebars",
-  "package-manager-detector",
-  "validate-npm-package-name",
-];
-const { dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
-const external = Object.keys(dependencies).filter((name) => !bundled.includes(name));
+const readManifest = (folder) => JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+const external = Object.keys(readManifest(root).dependencies);
 
 const bundle = await rolldown({
   cwd: root,
@@ -30,10 +21,31 @@ const bundle = await rolldown({
 const { output } = await bundle.generate({ format: "esm" });
 await bundle.close();
 
+function licenses() {
+  const folders = output
+    .flatMap((chunk) => chunk.moduleIds)
+    .flatMap((id) => /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(id)?.[0] ?? []);
+  const notices = [...new Set(folders)].sort().map((folder) => {
+    const { name, version, license } = readManifest(folder);
+    const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+    return `${name} ${version}\n\n${file ? readFileSync(join(folder, file), "utf8") : license}`;
+  });
+  return notices.join("\n\n-----\n\n");
+}
+
 // Chunk names carry a hash and entries land last, so a command that is running is not disturbed.
+const files = [
+  { fileName: "THIRD-PARTY-LICENSES.txt", code: licenses() },
+  ...output.toSorted((a, b) => a.isEntry - b.isEntry),
+];
 mkdirSync(dist, { recursive: true });
-for (const chunk of output.toSorted((a, b) => a.isEntry - b.isEntry)) {
+for (const { fileName, code } of files) {
   const temporary = join(dist, `.${process.pid}.tmp`);
-  writeFileSync(temporary, chunk.code);
-  renameSync(temporary, join(dist, chunk.fileName));
+  writeFileSync(temporary, code);
+  renameSync(temporary, join(dist, fileName));
+}
+
+if (process.argv.includes("--prune")) {
+  const stale = readdirSync(dist).filter((name) => !files.some((file) => file.fileName === name));
+  for (const name of stale) rmSync(join(dist, name));
 }
