@@ -1,5 +1,6 @@
 import { withAnswerFlags } from "./answer-flags.js";
 import { command, main } from "./frame.js";
+import { withImportFlags } from "./import-openapi.js";
 
 const program = command("create-mcp-server", "Create an MCP server, build it and prove it works")
   .argument("[directory]", "where the project goes")
@@ -11,5 +12,11 @@ withAnswerFlags(program, { showDefaults: true })
   .option("--no-smoke", "skip the Inspector smoke test")
   .option("--no-git", "skip git init")
   .action(async (directory, flags) => (await import("./create.js")).create(directory, flags));
+
+withImportFlags(
+  program
+    .optionsGroup("From an OpenAPI document:")
+    .option("--openapi <file-or-url>", "make tools of its operations; --tools is then none"),
+);
 
 await main(program);

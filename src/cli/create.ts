@@ -9,9 +9,11 @@ import { applyPlan } from "../system/apply.js";
 import { interruption } from "../system/interrupt.js";
 import { nextCommands, notesFor, stepLabel, stepText, summary } from "./create-report.js";
 import { type CommonFlags, finish, isInteractive, planFields, planText, say } from "./frame.js";
+import { checkImportFlags, type ImportFlags, runImport } from "./import-openapi.js";
 import { progress } from "./progress.js";
 
-interface CreateFlags extends CommonFlags, AnswerFlags {
+interface CreateFlags extends CommonFlags, AnswerFlags, ImportFlags {
+  openapi?: string;
   name?: string;
   tools?: string;
   install: boolean;
@@ -22,7 +24,9 @@ interface CreateFlags extends CommonFlags, AnswerFlags {
 async function readRequest(typed: string | undefined, flags: CreateFlags): Promise<CreateRequest> {
   const answers = answersFrom(flags);
   if (flags.name !== undefined) answers.packageName = checkPackageName(flags.name);
-  const tools = flags.tools === undefined ? undefined : parseToolList(flags.tools);
+  checkImportFlags(flags);
+  const list = flags.tools ?? (flags.openapi === undefined ? undefined : "none");
+  const tools = list === undefined ? undefined : parseToolList(list);
   const directory = typed?.trim() || undefined;
   const given = { directory, answers, tools, storeUrl: flags.storeUrl };
   if (isInteractive(flags)) return (await import("./create-questions.js")).askForProject(given);
@@ -40,6 +44,7 @@ export async function create(directory: string | undefined, flags: CreateFlags):
   const request = await readRequest(directory, flags);
   const project = await draftProject(request);
   const { answers } = project;
+  const imported = flags.openapi ? await runImport(project, flags.openapi, flags) : undefined;
   const plan = projectPlan(project);
   if (interruption.aborted) throw new InterruptedError("Interrupted. Nothing was written.");
   applyPlan(plan, flags);
@@ -47,9 +52,10 @@ export async function create(directory: string | undefined, flags: CreateFlags):
   const { sets, own } = request.tools;
   say(
     flags,
-    `\n${summary(project, [...sets, ...own.map(({ name, kind }) => `${name}:${kind}`)])}\n`,
+    `\n${summary(project, [...sets, ...own.map(({ name, kind }) => `${name}:${kind}`), ...(imported ? [`from ${imported.report.api}`] : [])])}\n`,
   );
-  const result = { ...planFields(flags, plan), answers };
+  if (imported) say(flags, `${imported.text}\n`);
+  const result = { ...planFields(flags, plan), answers, openapi: imported?.report };
   if (flags.dryRun) return finish(flags, { ok: true, ...result }, planText(flags, plan));
 
   const lines = progress(flags);

@@ -1,5 +1,7 @@
 import { Command } from "commander";
+import { check } from "./check.js";
 import { main } from "./frame.js";
+import { importOpenApiCommand } from "./import-openapi.js";
 import { addPromptCommand, addResourceCommand, addToolCommand, removeCommand } from "./items.js";
 import { upgradeCommand } from "./upgrade.js";
 
@@ -10,6 +12,8 @@ const program = new Command("mcp-gen")
   .addCommand(addResourceCommand)
   .addCommand(addPromptCommand)
   .addCommand(removeCommand)
+  .addCommand(check)
+  .addCommand(importOpenApiCommand)
   .addCommand(upgradeCommand);
 
 await main(program);

@@ -6,7 +6,14 @@ export const kinds = [...effects, "task", "handle"] as const;
 export type Kind = (typeof kinds)[number];
 
 /** The part of JSON Schema that a target language must be able to express. It has no cycles. */
-export type Shape = { description?: string; nullable?: boolean; default?: unknown } & (
+export type Shape = {
+  description?: string;
+  nullable?: boolean;
+  /** Filled in if the field is required. On an optional field it is only listed. */
+  default?: unknown;
+  /** A valid value, for generated tests. It is not listed. */
+  example?: unknown;
+} & (
   | { type: "string"; format?: string; pattern?: string; minLength?: number; maxLength?: number }
   | {
       type: "number" | "integer";

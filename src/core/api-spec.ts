@@ -1,0 +1,89 @@
+import type { ToolSpec } from "./tool-spec.js";
+
+/** An HTTP API that tools call, in terms that any target language can express. */
+export interface ApiSpec {
+  /** `[a-z][a-z0-9_]*`; in capitals it starts the name of each setting. */
+  name: string;
+  title: string;
+  /** Operations may have servers of their own. The first is the API's main one. */
+  servers: ServerSpec[];
+  credentials: CredentialSpec[];
+}
+
+export interface ServerSpec {
+  name: string;
+  setting: string;
+  /** The setting's default, with no slash at its end. */
+  url: string;
+}
+
+export type CredentialSpec = { id: string } & (
+  | { type: "bearer"; setting: string }
+  | { type: "basic"; username: string; password: string }
+  | { type: "header" | "query" | "cookie" | "form"; name: string; setting: string }
+);
+
+export function settingsOf(credential: CredentialSpec): string[] {
+  return credential.type === "basic"
+    ? [credential.username, credential.password]
+    : [credential.setting];
+}
+
+export type Location = "path" | "query" | "header" | "cookie";
+
+/** OpenAPI's styles, Swagger's tab-separated one, and `json` for a value sent as JSON text. */
+export const styles = [
+  "simple",
+  "label",
+  "matrix",
+  "form",
+  "spaceDelimited",
+  "pipeDelimited",
+  "tabDelimited",
+  "deepObject",
+  "json",
+] as const;
+
+export interface Style {
+  style: (typeof styles)[number];
+  explode: boolean;
+}
+
+/** Where one value of a request comes from. */
+export type ValueSpec =
+  | {
+      from: "argument";
+      argument: string;
+      /** Absent: the place's default. */ style?: Style;
+      file?: boolean;
+    }
+  | {
+      from: "idempotencyKey";
+      /** As a UUID, which is random if the tool has no key. */ uuid: boolean;
+    }
+  | { from: "constant"; value: string };
+
+/** A value under its exact name on the wire. */
+export interface Binding {
+  name: string;
+  value: ValueSpec;
+}
+
+export interface RequestSpec {
+  server: string;
+  method: string;
+  /** Holds a `{name}` for each path parameter. */
+  path: string;
+  parameters: Record<Location, Binding[]>;
+  /** Made of one value for each field, or of a single one. */
+  body?: { mediaType: string; content: Binding[] | ValueSpec };
+  /** Alternatives, best first; each lists the credentials that it needs. Empty: none are sent. */
+  auth: string[][];
+}
+
+export interface ApiTool {
+  /** Method and path, as in `GET /pets/{id}`: what identifies an operation between imports. */
+  operation: string;
+  spec: ToolSpec;
+  request: RequestSpec;
+}

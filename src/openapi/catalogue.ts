@@ -1,0 +1,118 @@
+import type { ApiSpec, ApiTool } from "../core/api-spec.js";
+import type { Field, Shape } from "../core/tool-spec.js";
+import { Credentials } from "./credentials.js";
+import type { Document } from "./document.js";
+import { object, Unimportable } from "./json.js";
+import { toolNames } from "./names.js";
+import { type Operation, type Skipped, withParents } from "./operations.js";
+import { prose } from "./prose.js";
+import { declaredServer } from "./servers.js";
+import { toTool } from "./tool.js";
+
+export interface Entry extends ApiTool {
+  id?: string;
+  tags: string[];
+  /** The name that the tool would have had, had it been short enough and free. */
+  renamedFrom?: string;
+  /** About how much of a model's context its listing takes. */
+  tokens: number;
+}
+
+/** An operation that gives no tool. It can still be selected, to be told why. */
+export interface Failure extends Skipped {
+  id?: string;
+  tags?: string[];
+}
+
+export interface Catalogue {
+  api: ApiSpec;
+  entries: Entry[];
+  failures: Failure[];
+  /** Parameters that became settings although no security scheme declares them. */
+  guessedSecrets: string[];
+}
+
+export interface Naming {
+  apiName: string;
+  servers: Map<string, ApiSpec["servers"][number]>;
+  maxLength: number;
+  isTaken(name: string): boolean;
+  /** The names that earlier imports gave, by operation. */
+  known: Map<string, string>;
+}
+
+export const titleOf = (document: Document): string =>
+  prose([object(document.root.info).title], 100).replace(/\s+/g, " ") || "The API";
+
+/** Converts every operation, chosen or not, so that a later import finds the same names. */
+export function catalogueOf(
+  document: Document,
+  operations: Operation[],
+  naming: Naming,
+): Catalogue {
+  const { apiName, servers, maxLength, isTaken, known } = naming;
+  const credentials = new Credentials(document, apiName.toUpperCase());
+  const entries: Entry[] = [];
+  const failures: Failure[] = [];
+  for (const [operation, { name: fresh, plain }] of toolNames(operations, maxLength, isTaken)) {
+    const name = known.get(operation.key) ?? fresh;
+    const about = { id: operation.id, tags: withParents(operation.tags, document) };
+    try {
+      const server = servers.get(declaredServer(document, operation))!.name;
+      const tool = toTool(document, operation, { name, server, credentials });
+      entries.push({
+        ...tool,
+        ...about,
+        renamedFrom: name === plain ? undefined : plain,
+        tokens: tokensOf(tool),
+      });
+    } catch (error) {
+      if (!(error instanceof Unimportable)) throw error;
+      failures.push({ operation: operation.key, reason: error.message, ...about });
+    }
+  }
+  const api = {
+    name: apiName,
+    title: titleOf(document),
+    servers: [...servers.values()],
+    credentials: [...credentials.used],
+  };
+  return { api, entries, failures, guessedSecrets: [...credentials.guessed] };
+}
+
+/** The length of the tool's JSON in `tools/list`, at four characters a token. */
+function tokensOf({ spec }: ApiTool): number {
+  const frame = spec.effect === "write" ? 560 : 200;
+  return Math.round(
+    (frame + spec.name.length + spec.description.length + fieldsLength(spec.input)) / 4,
+  );
+}
+
+function fieldsLength(fields: Field[]): number {
+  return fields.reduce(
+    (sum, { name, shape, optional }) =>
+      sum + (name.length + 4) * (optional ? 1 : 2) + shapeLength(shape),
+    0,
+  );
+}
+
+function shapeLength(shape: Shape): number {
+  const {
+    fields = [],
+    options = [],
+    items,
+    rest,
+    example: _example,
+    ...own
+  } = shape as Shape & {
+    fields?: Field[];
+    options?: Shape[];
+    items?: Shape;
+    rest?: Shape;
+  };
+  const children = [...options, items, rest].filter((child) => child !== undefined);
+  return children.reduce(
+    (sum, child) => sum + 10 + shapeLength(child),
+    JSON.stringify(own).length + fieldsLength(fields),
+  );
+}

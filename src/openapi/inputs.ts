@@ -1,0 +1,133 @@
+import { type Location, type Style, styles } from "../core/api-spec.js";
+import type { Shape } from "../core/tool-spec.js";
+import type { Document } from "./document.js";
+import { type Json, list, object, text, Unimportable } from "./json.js";
+import type { Operation } from "./operations.js";
+import { prose } from "./prose.js";
+import { toShape } from "./shapes.js";
+
+/** One value that an operation takes, under its name on the wire. */
+export interface Input {
+  name: string;
+  in: Location | "body";
+  shape: Shape;
+  optional: boolean;
+  style?: Style;
+  file?: boolean;
+}
+
+/** The request sets these itself. */
+const OWN_HEADERS =
+  /^(accept|accept-encoding|connection|content-(length|type)|cookie|expect|host|keep-alive|te|transfer-encoding|upgrade)$/i;
+export const HTTP_TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
+
+const COLLECTION_FORMATS = new Map<unknown, Style["style"]>([
+  ["ssv", "spaceDelimited"],
+  ["pipes", "pipeDelimited"],
+  ["tsv", "tabDelimited"],
+]);
+
+/** The operation's parameters and those of its path, which its own replace. */
+export function declaredParameters(document: Document, { node, pathItem }: Operation): Json[] {
+  const all = new Map<string, Json>();
+  for (const declared of [pathItem.parameters ?? [], node.parameters ?? []]) {
+    if (!Array.isArray(declared)) throw new Unimportable('its "parameters" are not a list');
+    for (const parameter of declared.map(document.resolve)) {
+      const name = text(parameter.name);
+      if (!name || !text(parameter.in))
+        throw new Unimportable('a parameter has no "name" or no "in"');
+      all.set(`${String(parameter.in)} ${parameter.in === "header" ? name.toLowerCase() : name}`, {
+        ...parameter,
+        name,
+      });
+    }
+  }
+  return [...all.values()];
+}
+
+/** Everything but the body. The path's own placeholders decide what its parameters are. */
+export function parameterInputs(document: Document, path: string, declared: Json[]): Input[] {
+  const placeholders = new Set([...path.matchAll(/\{([^{}]+)\}/g)].map((match) => match[1]!));
+  const inPath = [...placeholders].map((name) => ({
+    ...(declared.find((each) => each.in === "path" && each.name === name) ?? {
+      name,
+      in: "path",
+      type: "string",
+    }),
+    required: true,
+  }));
+  return [...inPath, ...declared.filter((each) => each.in !== "path")].flatMap(
+    (parameter: Json) => {
+      const name = parameter.name as string;
+      switch (parameter.in) {
+        case "body":
+        case "formData":
+          if (document.swagger) return [];
+          throw new Unimportable(
+            `${name} is "in: ${parameter.in}", which OpenAPI 3 replaced with requestBody`,
+          );
+        case "querystring":
+          if (!("application/x-www-form-urlencoded" in object(parameter.content))) {
+            throw new Unimportable("its whole query is one value that is not a form");
+          }
+          return { ...parameterInput(document, parameter, "query"), style: undefined };
+        case "header":
+        case "cookie":
+          if (!HTTP_TOKEN.test(name))
+            throw new Unimportable(`"${name}" is not a valid ${parameter.in} name`);
+          return parameter.in === "header" && OWN_HEADERS.test(name)
+            ? []
+            : parameterInput(document, parameter, parameter.in);
+        case "path":
+        case "query":
+          return parameterInput(document, parameter, parameter.in);
+        default:
+          throw new Unimportable(
+            `${name} is "in: ${String(parameter.in)}", which is not a place in a request`,
+          );
+      }
+    },
+  );
+}
+
+export function parameterInput(document: Document, parameter: Json, place: Input["in"]): Input {
+  const [mediaType, media] = Object.entries(object(parameter.content))[0] ?? [];
+  // Swagger 2.0 writes the schema's keywords on the parameter itself.
+  const { name, required, description, ...inline } = parameter;
+  const found = toShape(document, parameter.schema ?? document.resolve(media).schema ?? inline);
+  const shape: Shape = {
+    ...(found.type === "any" && !mediaType ? { type: "string" } : found),
+    nullable: undefined,
+    description: prose([prose([description], 800), found.description], 1600) || undefined,
+  };
+  const style: Style | undefined = mediaType?.includes("json")
+    ? { style: "json", explode: false }
+    : styleOf(document, parameter, place, shape);
+  return { name: name as string, in: place, shape, optional: required !== true, style };
+}
+
+/** The declared style, if it makes a difference to a value of this shape. */
+export function styleOf(
+  document: Document,
+  declared: Json,
+  place: Input["in"],
+  shape: Shape,
+): Style | undefined {
+  const usual = place === "path" || place === "header" ? "simple" : "form";
+  const style = document.swagger
+    ? (COLLECTION_FORMATS.get(declared.collectionFormat) ?? usual)
+    : declared.style === "cookie"
+      ? "form"
+      : styles.find((each) => each === (declared.style ?? usual));
+  if (!style) throw new Unimportable(`the style "${String(declared.style)}" is unknown`);
+  const explode = document.swagger
+    ? declared.collectionFormat === "multi"
+    : Boolean(declared.explode ?? style === "form");
+
+  const isScalar = !["array", "object", "union", "any"].includes(shape.type);
+  if (isScalar && style !== "label" && style !== "matrix") return undefined;
+  return style === usual && explode === (style === "form") ? undefined : { style, explode };
+}
+
+export const mediaTypes = (value: unknown): string[] =>
+  list(value).flatMap((type) => text(type) ?? []);

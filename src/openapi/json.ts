@@ -1,0 +1,23 @@
+/** A document is somebody else's data: every part is read through these, whatever it should be. */
+export type Json = Record<string, unknown>;
+
+export function isObject(value: unknown): value is Json {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function object(value: unknown): Json {
+  return isObject(value) ? value : {};
+}
+
+export function list(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+/** YAML reads `name: 2024` as a number, which its author meant as text. */
+export function text(value: unknown): string | undefined {
+  if (typeof value === "number") return String(value);
+  return typeof value === "string" && value.trim() !== "" ? value : undefined;
+}
+
+/** Ends the import of one operation. The message is the reason that the user reads. */
+export class Unimportable extends Error {}

@@ -1,0 +1,48 @@
+import { UsageError } from "../core/errors.js";
+import { parseObject, type Project } from "../core/project.js";
+import { styledLike } from "../core/text.js";
+import { isObject, object } from "./json.js";
+
+const PATH = ".mcp-gen/openapi.json";
+const FORMAT = 1;
+
+/** What earlier imports made of one API, by which a later one tells what is new. */
+export interface ImportRecord {
+  /** The main server as the document declares it. */
+  server: string;
+  baseUrl: string;
+  /** Tool names by operation. */
+  tools: Record<string, string>;
+}
+
+function readAll({ files }: Project): Record<string, unknown> {
+  const text = files.read(PATH);
+  if (text === undefined) return {};
+  const { format, apis } = parseObject(PATH, text);
+  if (format === FORMAT) return object(apis);
+  throw new UsageError(
+    `${PATH} has format ${format}, which this mcp-gen does not know. Update mcp-gen.`,
+  );
+}
+
+export function readRecord(project: Project, api: string): ImportRecord | undefined {
+  const record = new Map(Object.entries(readAll(project))).get(api);
+  if (record === undefined) return undefined;
+  const { server, baseUrl, tools } = object(record);
+  if (
+    isObject(tools) &&
+    [server, baseUrl, ...Object.values(tools)].every((value) => typeof value === "string")
+  ) {
+    return record as ImportRecord;
+  }
+  throw new UsageError(`${PATH} is damaged (the entry ${api}). Restore it from version control.`);
+}
+
+export function writeRecord(project: Project, api: string, record: ImportRecord): void {
+  const json = JSON.stringify(
+    { format: FORMAT, apis: { ...readAll(project), [api]: record } },
+    null,
+    2,
+  );
+  project.files.write(PATH, styledLike(project.files.read(PATH) ?? "", `${json}\n`));
+}

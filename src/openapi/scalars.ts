@@ -1,0 +1,136 @@
+import RandExp from "randexp";
+import type { Shape } from "../core/tool-spec.js";
+import { type Json, list, text } from "./json.js";
+
+type StringShape = Extract<Shape, { type: "string" }>;
+
+/** No sample is made longer than this, so no larger minimum is carried over. */
+const MAX_MINIMUM = 1000;
+
+const FORMAT_SAMPLES = new Map([
+  ["date", "2030-01-31"],
+  ["date-time", "2030-01-31T12:00:00Z"],
+  ["time", "12:00:00Z"],
+  ["duration", "P1D"],
+  ["email", "user@example.com"],
+  ["hostname", "example.com"],
+  ["ipv4", "192.0.2.1"],
+  ["ipv6", "2001:db8::1"],
+  ["uri", "https://example.com/"],
+  ["url", "https://example.com/"],
+  ["uuid", "00000000-0000-4000-8000-000000000000"],
+  ["byte", "ZXhhbXBsZQ=="],
+]);
+
+/** Bounds such as int64's cannot be written exactly, and say nothing. */
+function bound(value: unknown): number | undefined {
+  return typeof value === "number" && Math.abs(value) <= Number.MAX_SAFE_INTEGER
+    ? value
+    : undefined;
+}
+
+export function size(value: unknown, largest = Number.MAX_SAFE_INTEGER): number | undefined {
+  return Number.isInteger(value) && Number(value) >= 0 && Number(value) <= largest
+    ? Number(value)
+    : undefined;
+}
+
+export const minimumSize = (value: unknown): number | undefined =>
+  size(value, MAX_MINIMUM) || undefined;
+
+export function numberShape(schema: Json, type: "number" | "integer"): Shape {
+  const { minimum, maximum, exclusiveMinimum, exclusiveMaximum } = schema;
+  // Before OpenAPI 3.1, the exclusive keywords are flags on the plain ones.
+  return {
+    type,
+    minimum: exclusiveMinimum === true ? undefined : bound(minimum),
+    maximum: exclusiveMaximum === true ? undefined : bound(maximum),
+    exclusiveMinimum: bound(exclusiveMinimum === true ? minimum : exclusiveMinimum),
+    exclusiveMaximum: bound(exclusiveMaximum === true ? maximum : exclusiveMaximum),
+  };
+}
+
+/** Formats go into the description, because some clients refuse those they do not know. */
+export function stringShape(schema: Json): Shape {
+  const format = text(schema.format);
+  const pattern = text(schema.pattern);
+  const shape: StringShape = {
+    type: "string",
+    minLength: minimumSize(schema.minLength),
+    maxLength: size(schema.maxLength),
+    example: FORMAT_SAMPLES.get(format ?? ""),
+  };
+  if (!fits(shape, shape.example)) shape.example = undefined;
+  // A pattern for which no text can be found is more likely wrong than strict: it is only told.
+  const examples = [shape.example, schema.example, ...list(schema.examples)];
+  const example = pattern && isPortable(pattern) && matching({ ...shape, pattern }, examples);
+  if (example) Object.assign(shape, { pattern, example });
+  const hints = [format && `Format: ${format}.`, pattern && !example && `Pattern: ${pattern}`];
+  return { ...shape, description: hints.filter(Boolean).join(" ") };
+}
+
+/** Whether it means the same to zod, which compiles it plainly, and to clients, which add `u`. */
+function isPortable(pattern: string): boolean {
+  // Control characters are left out too: a project's linter refuses them.
+  if (/\\[pP]\{|\\u\{|\\(x|u00)[01]|\\c|[\p{Cc}\p{M}\u200d\u{10000}-\u{10ffff}]/u.test(pattern))
+    return false;
+  try {
+    return Boolean(new RegExp(pattern, "u"));
+  } catch {
+    return false;
+  }
+}
+
+/** Text that the pattern accepts: an example from the document, or else made from the pattern. */
+function matching(shape: StringShape, examples: unknown[]): string | undefined {
+  const given = examples.find((example) => example !== "" && fits(shape, example));
+  if (given !== undefined) return given as string;
+  if (/\{\d{4}/.test(shape.pattern!)) return undefined;
+  for (const length of [1, shape.minLength ?? 4, 0]) {
+    try {
+      const maker = new RandExp(shape.pattern!);
+      maker.max = length;
+      maker.defaultRange.subtract(32, 47);
+      maker.randInt = (from, to) => Math.min(from + length, to);
+      const made = maker.gen();
+      if (made !== "" && fits(shape, made)) return made;
+    } catch {
+      // The library knows less syntax than JavaScript does.
+    }
+  }
+  return undefined;
+}
+
+/** Whether a default or an example is of the shape. Real documents have many that are not. */
+export function fits(shape: Shape, value: unknown): boolean {
+  switch (shape.type) {
+    case "string":
+      return (
+        typeof value === "string" &&
+        value.length >= (shape.minLength ?? 0) &&
+        value.length <= (shape.maxLength ?? Infinity) &&
+        new RegExp(shape.pattern ?? "").test(value)
+      );
+    case "number":
+    case "integer":
+      return (
+        typeof value === "number" &&
+        bound(value) !== undefined &&
+        (shape.type === "number" || Number.isInteger(value)) &&
+        value >= (shape.minimum ?? value) &&
+        value <= (shape.maximum ?? value) &&
+        value > (shape.exclusiveMinimum ?? -Infinity) &&
+        value < (shape.exclusiveMaximum ?? Infinity)
+      );
+    case "boolean":
+      return typeof value === "boolean";
+    case "enum":
+      return shape.values.some((each) => each === value);
+    case "array":
+      return Array.isArray(value) && value.every((item) => fits(shape.items, item));
+    case "union":
+      return shape.options.some((option) => fits(option, value));
+    default:
+      return false;
+  }
+}

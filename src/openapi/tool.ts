@@ -1,0 +1,139 @@
+import type { ApiTool, Binding, Location, RequestSpec, ValueSpec } from "../core/api-spec.js";
+import type { Effect, Field } from "../core/tool-spec.js";
+import { bodyOf, FORM_TYPE, JSON_TYPE } from "./body.js";
+import type { Credentials } from "./credentials.js";
+import type { Document } from "./document.js";
+import {
+  declaredParameters,
+  HTTP_TOKEN,
+  type Input,
+  mediaTypes,
+  parameterInputs,
+} from "./inputs.js";
+import { object, Unimportable } from "./json.js";
+import { argumentNames } from "./names.js";
+import type { Operation } from "./operations.js";
+import { prose } from "./prose.js";
+
+const EFFECTS = new Map<string, Effect>([
+  ["GET", "read"],
+  ["HEAD", "read"],
+  ["OPTIONS", "read"],
+  ["QUERY", "read"],
+  ["PUT", "idempotent"],
+  ["DELETE", "idempotent"],
+]);
+
+/** Clients cut a description at 2 KB, and the runtime adds the rule for idempotency keys. */
+const MAX_DESCRIPTION_BYTES = 1500;
+/** The length of `ctx.idempotencyKey`. */
+const KEY_LENGTH = 43;
+
+export function toTool(
+  document: Document,
+  operation: Operation,
+  { name, server, credentials }: { name: string; server: string; credentials: Credentials },
+): ApiTool {
+  const { method, node, pathItem } = operation;
+  if (!HTTP_TOKEN.test(method) || /^(TRACE|TRACK|CONNECT)$/i.test(method)) {
+    throw new Unimportable(`${method} requests cannot be sent`);
+  }
+  // Some documents tell operations on one path apart by a fragment, which is never sent.
+  const path = operation.path.replace(/#.*/s, "").replace(/^\/?/, "/");
+  const effect = EFFECTS.get(method) ?? "write";
+  const declared = declaredParameters(document, operation);
+  let body = bodyOf(document, operation, declared);
+  if (body && (method === "GET" || method === "HEAD")) {
+    if (body.required) throw new Unimportable(`a ${method} request cannot have a body`);
+    body = undefined;
+  }
+
+  const all = [...parameterInputs(document, path, declared), ...(body?.inputs ?? [])];
+  const { inputs, auth } = credentials.split(
+    node.security,
+    all,
+    FORM_TYPE.test(body?.mediaType ?? ""),
+  );
+  const values = new Map<Input, ValueSpec>();
+  for (const input of inputs.filter(isIdempotencyKey)) {
+    const { maxLength = KEY_LENGTH, description = "" } = input.shape as {
+      maxLength?: number;
+      description?: string;
+    };
+    const uuid = effect !== "write" || maxLength < KEY_LENGTH || /\b[ug]uid/i.test(description);
+    // On a read it is something to look up.
+    if (effect !== "read" || input.in === "header")
+      values.set(input, { from: "idempotencyKey", uuid });
+  }
+
+  const asked = inputs.filter((input) => !values.has(input));
+  const names = argumentNames(asked);
+  const fields = asked.map((input, index): Field => {
+    const { shape, optional, style, file } = input;
+    values.set(input, { from: "argument", argument: names[index]!, style, file });
+    return { name: names[index]!, shape, optional };
+  });
+
+  const bindings = (place: Location | "body"): Binding[] =>
+    inputs
+      .filter((input) => input.in === place)
+      .map((input) => ({ name: input.name, value: values.get(input)! }));
+  const request: RequestSpec = {
+    server,
+    method,
+    path,
+    parameters: {
+      path: bindings("path"),
+      query: bindings("query"),
+      header: [...acceptHeader(document, operation), ...bindings("header")],
+      cookie: bindings("cookie"),
+    },
+    body: body && {
+      mediaType: body.mediaType,
+      content: body.whole ? bindings("body")[0]!.value : bindings("body"),
+    },
+    auth,
+  };
+
+  const about = (...parts: unknown[]) => prose(parts, MAX_DESCRIPTION_BYTES, "\n\n");
+  const description = about(
+    node.deprecated === true ? "Deprecated." : undefined,
+    about(node.summary, node.description) ||
+      about(pathItem.summary, pathItem.description) ||
+      operation.key,
+  );
+  const spec = { name, description, effect, destructive: method === "DELETE", input: fields };
+  return { operation: operation.key, spec, request };
+}
+
+function isIdempotencyKey({ name, in: place, shape }: Input): boolean {
+  if (place === "path" || shape.type !== "string") return false;
+  return /(^|[-_])idempoten(cy|ce|t)[-_]?(key|token|id)$/i.test(name);
+}
+
+/** Requests ask for plain JSON first, which will not do for an API that answers in other types. */
+function acceptHeader(document: Document, { node }: Operation): Binding[] {
+  const offered = document.swagger
+    ? mediaTypes(node.produces ?? document.root.produces)
+    : Object.entries(object(node.responses))
+        .filter(([status]) => status.startsWith("2"))
+        .flatMap(([, response]) => responseTypes(document, response));
+  const types = [...new Set(offered)].filter((type) => /^[\x20-\x7e]+$/.test(type));
+  if (
+    types.length === 0 ||
+    types.some((type) => /^(application\/json|\*\/\*)\s*(;\s*charset|$)/i.test(type))
+  )
+    return [];
+  const value = types.find((type) => JSON_TYPE.test(type)) ?? types.join(", ");
+  return [{ name: "Accept", value: { from: "constant", value } }];
+}
+
+function responseTypes(document: Document, response: unknown): string[] {
+  try {
+    return Object.keys(object(document.resolve(response).content));
+  } catch (error) {
+    // A tool works without knowing its response.
+    if (error instanceof Unimportable) return [];
+    throw error;
+  }
+}

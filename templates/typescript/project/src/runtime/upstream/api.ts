@@ -1,0 +1,66 @@
+import type { Reply } from "../api/content.js";
+import type { ToolContext } from "../api/context.js";
+import { StartupError, ToolError } from "../errors.js";
+import { chooseSecrets, type Credential, hideSecrets, secretOf, setting } from "./credentials.js";
+import { type ApiRequest, prepare, type Prepared } from "./request.js";
+import { toReply } from "./response.js";
+import { send } from "./send.js";
+
+export interface ApiDefinition<Id extends string> {
+  /** Names the API in errors. */
+  name: string;
+  baseUrl: { setting: string; default: string };
+  credentials?: Record<Id, Credential>;
+  /** The deadline for one request, with its response: 50 seconds. */
+  timeoutSeconds?: number;
+}
+
+export interface Api<Id extends string> {
+  /** `auth` lists alternatives, best first. The first whose credentials are all set is sent. */
+  call(ctx: ToolContext, request: ApiRequest & { auth?: Id[][] }): Promise<Reply<undefined>>;
+}
+
+const SAFE_METHODS = ["GET", "HEAD", "OPTIONS", "QUERY"];
+
+function readBaseUrl({ baseUrl }: ApiDefinition<string>): string {
+  const text = setting(baseUrl.setting) || baseUrl.default;
+  const url = /^https?:\/\//i.test(text) && URL.canParse(text) ? new URL(text) : undefined;
+  if (url && url.href === url.origin + url.pathname) return url.href.replace(/\/+$/, "");
+  throw new StartupError(
+    `${baseUrl.setting} must be an http or https URL with no password or query, such as https://api.example.com/v1.`,
+  );
+}
+
+/** A wrong setting stops the start. A missing credential fails only the calls that need it. */
+export function defineApi<Id extends string = never>(definition: ApiDefinition<Id>): Api<Id> {
+  const { name: api, timeoutSeconds = 50 } = definition;
+  const credentials: Credential[] = Object.values(definition.credentials ?? {});
+  const hide = (text: string): string => hideSecrets(text, credentials);
+  readBaseUrl(definition);
+  credentials.forEach(secretOf);
+
+  return {
+    async call(ctx, { auth = [[]], ...request }) {
+      const alternatives = auth.map((ids) => ids.map((id) => definition.credentials![id]));
+      let prepared: Prepared;
+      try {
+        prepared = prepare(readBaseUrl(definition), request, chooseSecrets(api, alternatives));
+      } catch (error) {
+        throw error instanceof URIError
+          ? new ToolError("An argument is not well-formed Unicode text.")
+          : error;
+      }
+      const { method, path } = request;
+      const changes = ctx.idempotencyKey !== undefined || !SAFE_METHODS.includes(method);
+      const answer = await send(prepared, {
+        api,
+        changes,
+        signal: ctx.signal,
+        timeoutSeconds,
+        hide,
+      });
+      ctx.log.debug({ api, method, path, status: answer.status }, "upstream");
+      return toReply(answer, hide);
+    },
+  };
+}

@@ -1,0 +1,74 @@
+import { randomUUID } from "node:crypto";
+import { ToolError } from "../errors.js";
+import { given, isRecord, joinPairs, pairs, Styled, withStyle } from "./styles.js";
+
+interface FileArgument {
+  text?: string;
+  base64?: string;
+  filename?: string;
+  media_type?: string;
+}
+
+/** The file, or files, that a call holds. */
+export function asFile(argument?: FileArgument | FileArgument[]): unknown {
+  if (argument === undefined || Array.isArray(argument)) return argument?.map(asFile);
+  const { text, base64, filename = "file", media_type: type } = argument;
+  if ((text === undefined) === (base64 === undefined)) {
+    throw new ToolError("A file needs either text or base64, and not both.");
+  }
+  // Buffer.from skips what it cannot decode, which would upload a damaged file.
+  if (base64 && !/^[\w+/\s-]*=?=?$/.test(base64.trimEnd())) {
+    throw new ToolError(
+      "A file's base64 is not valid. Send only the encoded bytes, with no data: prefix.",
+    );
+  }
+  return new File([text ?? Buffer.from(base64!, "base64")], filename, { type });
+}
+
+/** The body's bytes and its Content-Type. */
+export function encodeBody(mediaType: string, content: unknown): [Blob | string, string] {
+  if (content instanceof Blob) {
+    return [
+      content,
+      mediaType.includes("*") ? content.type || "application/octet-stream" : mediaType,
+    ];
+  }
+  if (/^[^;]*[/+]json\s*(;|$)/i.test(mediaType)) return [JSON.stringify(content), mediaType];
+  if (/^application\/x-www-form-urlencoded/i.test(mediaType)) {
+    const fields = given(content as object).flatMap(([name, value]) =>
+      pairs(name, isPlainObject(value) ? withStyle(value, "json") : value, encodeURIComponent),
+    );
+    return [joinPairs(fields, "&"), mediaType];
+  }
+  if (/^multipart\/form-data/i.test(mediaType)) return multipart(content as object);
+  return [String(content), mediaType];
+}
+
+const isPlainObject = (value: unknown): boolean => isRecord(value) && !(value instanceof Styled);
+
+/** Not FormData, which rewrites the line ends in text and cannot mark a field as JSON. */
+function multipart(fields: object): [Blob, string] {
+  const boundary = randomUUID();
+  const quoted = (text: string): string => `"${text.replace(/["\\\r\n]/g, encodeURIComponent)}"`;
+
+  function parts(name: string, value: unknown): (string | Blob)[] {
+    const part = (key: string, headers: string, content: string | Blob) => [
+      `--${boundary}\r\nContent-Disposition: form-data; name=${quoted(key)}${headers}\r\n\r\n`,
+      content,
+      "\r\n",
+    ];
+    if (Array.isArray(value)) return value.flatMap((item) => parts(name, item));
+    if (value instanceof File) {
+      const type = value.type || "application/octet-stream";
+      return part(name, `; filename=${quoted(value.name)}\r\nContent-Type: ${type}`, value);
+    }
+    const styled = isPlainObject(value) ? withStyle(value, "json") : value;
+    const isJson = styled instanceof Styled && styled.style === "json";
+    return pairs(name, styled, String).flatMap(([key, text]) =>
+      part(key, isJson ? "\r\nContent-Type: application/json" : "", text),
+    );
+  }
+
+  const all = given(fields).flatMap(([name, value]) => parts(name, value));
+  return [new Blob([...all, `--${boundary}--\r\n`]), `multipart/form-data; boundary=${boundary}`];
+}

@@ -1,0 +1,103 @@
+import { createHash, randomUUID } from "node:crypto";
+import { ToolError } from "../errors.js";
+import { encodeBody } from "./body.js";
+import type { Secret } from "./credentials.js";
+import { given, inline, joinPairs, pairs } from "./styles.js";
+
+type Values = Record<string, unknown>;
+
+/** Values stand under their names on the wire. Those that are undefined are not sent. */
+export interface ApiRequest {
+  method: string;
+  /** Below the base URL, with a `{name}` for each of `params`. */
+  path: string;
+  params?: Values;
+  query?: Values;
+  headers?: Values;
+  cookies?: Values;
+  /** How `body` is encoded: JSON (the default), a form, multipart, or as it is. */
+  contentType?: string;
+  body?: unknown;
+}
+
+export interface Prepared {
+  url: URL;
+  method: string;
+  headers: Headers;
+  body?: Blob | string;
+}
+
+/** For an API that takes only a UUID as its idempotency key. Without a key, a random one. */
+export function asUuid(key: string | undefined): string {
+  if (key === undefined) return randomUUID();
+  const hex = createHash("sha256").update(key).digest("hex");
+  return hex.replace(/^(.{8})(.{4})(.{3})(.{3})(.{12}).*/, "$1-$2-4$3-8$4-$5");
+}
+
+export function prepare(baseUrl: string, request: ApiRequest, secrets: Secret[]): Prepared {
+  const secretsIn = (place: Secret["place"]): Values =>
+    Object.fromEntries(
+      secrets.filter((each) => each.place === place).map(({ name, value }) => [name, value]),
+    );
+
+  const url = new URL(baseUrl + fillPath(request.path, request.params ?? {}));
+  const query = joinPairs(ownPairs({ ...request.query, ...secretsIn("query") }), "&");
+  url.search = [url.search.slice(1), query].filter(Boolean).join("&");
+
+  const headers = new Headers({ Accept: "application/json, */*;q=0.8" });
+  for (const [name, value] of given({ ...request.headers, ...secretsIn("header") })) {
+    const text = inline(name, value, String);
+    if (/[^\t\x20-\x7e]/.test(text)) {
+      throw new ToolError(`The header ${name} takes only ASCII text without line breaks.`);
+    }
+    headers.set(name, text);
+  }
+  // A session cookie was issued in its final form, so it is not encoded again.
+  const session = Object.entries(secretsIn("cookie")) as [string, string][];
+  const cookies = joinPairs(
+    [...ownPairs(request.cookies ?? {}, Object.keys(secretsIn("cookie"))), ...session],
+    "; ",
+  );
+  if (cookies) headers.set("Cookie", cookies);
+
+  const { method, contentType = "application/json" } = request;
+  const inForm = secretsIn("form");
+  const content =
+    given(inForm).length > 0 ? { ...(request.body as Values), ...inForm } : request.body;
+  if (content === undefined) return { url, method, headers };
+  const [body, type] = encodeBody(contentType, content);
+  headers.set("Content-Type", type);
+  return { url, method, headers, body };
+}
+
+/** An empty or dotted value would lead to another resource, even when it is encoded. */
+function fillPath(template: string, params: Values): string {
+  return template.replace(/[^/]*\{[^/]*/g, (segment) => {
+    let empty = false;
+    const filled = segment.replace(/\{([^{}]+)\}/g, (_, name: string) => {
+      const text = inline(name, params[name] ?? "", encodeURIComponent);
+      empty ||= text === "";
+      return text;
+    });
+    if (empty || /(^|%2F|%5C)\.\.?($|%2F|%5C|%3B)/.test(filled)) {
+      throw new ToolError(
+        `The path value ${segment} must not be empty, or have "." or ".." as a part.`,
+      );
+    }
+    return filled;
+  });
+}
+
+/** An exploded object chooses its own names, and must not choose another value's. */
+function ownPairs(values: Values, reserved: string[] = []): [string, string][] {
+  const names = new Set([...Object.keys(values), ...reserved].map(encodeURIComponent));
+  return given(values).flatMap(([name, value]) => {
+    const made = pairs(name, value, encodeURIComponent);
+    const foreign = made.find(([key]) => key !== encodeURIComponent(name) && names.has(key));
+    if (foreign)
+      throw new ToolError(
+        `${name} cannot have the key ${foreign[0]}, which is a parameter of its own.`,
+      );
+    return made;
+  });
+}
