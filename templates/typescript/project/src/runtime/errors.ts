@@ -4,5 +4,23 @@
  */
 export class ToolError extends Error {}
 
+/**
+ * A failure after which the change may or may not have been made, such as a 502 from a payment
+ * API. Its message reaches the client, and a `write` never runs again for that key.
+ */
+export class OutcomeUnknown extends Error {}
+
 /** A setting, definition or store that the server cannot start with. Printed without a stack. */
 export class StartupError extends Error {}
+
+/** The runtime's own "no", with the outcome that the log shows for it. */
+export class Refusal extends Error {
+  constructor(
+    readonly outcome: string,
+    message: string,
+    /** Set when the very same call may work later. */
+    readonly retryAfterSeconds?: number,
+  ) {
+    super(message);
+  }
+}

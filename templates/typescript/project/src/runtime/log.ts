@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import { pino, type Logger as Pino } from "pino";
 
 export type Logger = Pick<Pino, "debug" | "info" | "warn" | "error">;
@@ -16,4 +17,13 @@ export function createLogger(level: string): RootLogger {
     { level, base: undefined, formatters: { level: (label) => ({ level: label }) } },
     { write: (line) => void process.stderr.write(hidePasswords(line)) },
   );
+}
+
+/** Stacks and causes only: an error's other fields often hold a request, with its credentials. */
+export function stackOf(error: unknown, depth: number = 0): string {
+  if (!(error instanceof Error)) return inspect(error, { depth: 0, maxStringLength: 2000 });
+  const stack = (error.stack ?? error.message).slice(0, 8000);
+  return error.cause && depth < 3
+    ? `${stack}\nCaused by ${stackOf(error.cause, depth + 1)}`
+    : stack;
 }

@@ -1,0 +1,1 @@
+// One export line for each prompt: `mcp-gen add-prompt` writes them.

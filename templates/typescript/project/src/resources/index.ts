@@ -1,0 +1,1 @@
+// One export line for each resource: `mcp-gen add-resource` writes them.

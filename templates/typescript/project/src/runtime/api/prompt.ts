@@ -1,0 +1,25 @@
+import type { PromptMessage } from "@modelcontextprotocol/server";
+import type { z } from "zod";
+import type { Context } from "./context.js";
+import type { Completers } from "./resource.js";
+
+type Rendered = string | PromptMessage[];
+
+export interface PromptDefinition<Input extends z.ZodObject = z.ZodObject> {
+  name: string;
+  title?: string;
+  description: string;
+  /** Clients send every argument as text; numbers, booleans and lists are converted. */
+  input?: Input;
+  complete?: Completers<z.input<Input>>;
+  scopes?: string[];
+  /** A string becomes one message from the user. */
+  render(input: z.output<Input>, ctx: Context): Rendered | Promise<Rendered>;
+}
+
+/** Export the result from src/prompts/index.ts. */
+export function definePrompt<Input extends z.ZodObject = z.ZodObject<{}>>(
+  definition: PromptDefinition<Input>,
+): PromptDefinition {
+  return definition as PromptDefinition;
+}

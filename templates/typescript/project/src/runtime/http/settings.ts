@@ -1,0 +1,107 @@
+import { z } from "zod";
+import { choice, seconds } from "../settings.js";
+
+export function isLoopback(host: string): boolean {
+  return /^(localhost|127(\.\d+){3}|::1|\[::1\])$/i.test(host);
+}
+
+function items(text: string): string[] {
+  return text.split(",").flatMap((item) => item.trim() || []);
+}
+
+/** `name=a b,other=c`, as a map from each name to its words. */
+const wordMap = z
+  .string()
+  .refine(
+    (text) => items(text).every((item) => /^[^=]+=\s*\S/.test(item)),
+    "write name=a b,other=c",
+  )
+  .transform((text) => {
+    const map = new Map<string, string[]>();
+    for (const item of items(text)) {
+      const name = item.slice(0, item.indexOf("=")).trim();
+      const words = item.slice(item.indexOf("=") + 1).trim();
+      map.set(name, [...(map.get(name) ?? []), ...words.split(/\s+/)]);
+    }
+    return map;
+  })
+  .default(new Map());
+
+const tokens = z
+  .string()
+  .transform((text) => items(text).map((item) => /^([^:]*[^:\s])\s*:\s*(\S+)$/.exec(item)))
+  .refine((pairs) => pairs.every(Boolean), "write user:token,user:token")
+  .transform((pairs) => pairs.map((pair) => ({ user: pair![1]!, token: pair![2]! })))
+  .refine(
+    (pairs) => new Set(pairs.map(({ token }) => token)).size === pairs.length,
+    "a token is listed twice",
+  )
+  .default([]);
+
+const webUrl = z.url({ protocol: /^https?$/, error: "must be an http:// or https:// URL" });
+
+export const settings = z
+  .object({
+    /** 0 takes any free port. */
+    PORT: z.coerce.number().int().min(0).max(65_535).default(3000),
+    MCP_HOST: z.string().default("127.0.0.1"),
+    /** The URL that clients use: the one source for allowed host, OAuth resource and audience. */
+    MCP_PUBLIC_URL: webUrl.optional(),
+    MCP_AUTH: choice(["token", "oauth", "none"]),
+    MCP_AUTH_TOKENS: tokens,
+    /** The scopes of each user in MCP_AUTH_TOKENS: `ann=orders:read orders:write,bo=admin`. */
+    MCP_TOKEN_SCOPES: wordMap,
+    /** Which scope implies which: `admin=orders:write,orders:write=orders:read`. */
+    MCP_SCOPE_IMPLIES: wordMap,
+    MCP_OAUTH_ISSUER: webUrl.optional(),
+    /** Allows MCP_AUTH=none beyond loopback, as behind a gateway that authenticates. */
+    MCP_ALLOW_UNAUTHENTICATED: z.stringbool().default(false),
+    /** Web pages that may call this server. CORS is off for all others. */
+    MCP_ALLOWED_ORIGINS: z
+      .string()
+      .transform(items)
+      .pipe(z.array(webUrl.transform((url) => new URL(url).origin)))
+      .default([]),
+    /** How long a client may take to send its request. */
+    MCP_RECEIVE_SECONDS: seconds(10, 0.1),
+    /** How long after SIGTERM new requests are still taken, while /readyz turns traffic away. */
+    MCP_DRAIN_DELAY_SECONDS: seconds(1),
+  })
+  .superRefine((given, ctx) => {
+    const refuse = (name: string, message: string): void =>
+      ctx.addIssue({ code: "custom", path: [name], message });
+    const hostOf = (url?: string): string => URL.parse(url ?? "")?.hostname ?? "localhost";
+    const exposed = !isLoopback(given.MCP_HOST) || !isLoopback(hostOf(given.MCP_PUBLIC_URL));
+
+    if (given.MCP_AUTH === "token" && given.MCP_AUTH_TOKENS.length === 0) {
+      refuse("MCP_AUTH_TOKENS", "is needed with MCP_AUTH=token: user:token,user:token");
+    }
+    if (given.MCP_AUTH === "none" && exposed && !given.MCP_ALLOW_UNAUTHENTICATED) {
+      refuse(
+        "MCP_AUTH",
+        "is none, yet others can reach this server. Choose token or oauth, or set MCP_ALLOW_UNAUTHENTICATED=true",
+      );
+    }
+    if (given.MCP_AUTH !== "oauth") return;
+    const issuer = given.MCP_OAUTH_ISSUER;
+    if (!issuer)
+      refuse("MCP_OAUTH_ISSUER", "is needed with MCP_AUTH=oauth: your authorization server's URL");
+    else if (/^http:/i.test(issuer) && !isLoopback(hostOf(issuer)))
+      refuse("MCP_OAUTH_ISSUER", "must use https");
+    if (exposed && !given.MCP_PUBLIC_URL)
+      refuse(
+        "MCP_PUBLIC_URL",
+        "is needed with MCP_AUTH=oauth: tokens must name it as their audience",
+      );
+  });
+
+export type HttpSettings = z.output<typeof settings>;
+
+/** MCP_PUBLIC_URL, with /mcp if it names no path; without it, the address that we listen on. */
+export function publicUrlOf({ MCP_PUBLIC_URL, MCP_HOST }: HttpSettings, port: number): URL {
+  const host = /^(0\.0\.0\.0|::)$/.test(MCP_HOST) ? "127.0.0.1" : MCP_HOST;
+  const url = new URL(
+    MCP_PUBLIC_URL ?? `http://${host.includes(":") ? `[${host}]` : host}:${port}`,
+  );
+  return new URL(url.pathname.replace(/\/+$/, "") || "/mcp", url.origin);
+}

@@ -1,0 +1,8 @@
+// All that tools, resources and prompts import. The rest of this folder may change on an upgrade.
+export { audio, image, reply, type Reply } from "./api/content.js";
+export type { Auth, Context, ToolContext, UserStore } from "./api/context.js";
+export { defineHandle, type Handle } from "./api/handle.js";
+export { definePrompt } from "./api/prompt.js";
+export { defineResource } from "./api/resource.js";
+export { defineTool, type Effect } from "./api/tool.js";
+export { OutcomeUnknown, ToolError } from "./errors.js";

@@ -1,0 +1,1 @@
+// One export line for each tool: `mcp-gen add-tool` writes them.
