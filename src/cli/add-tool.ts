@@ -1,7 +1,7 @@
 import { oneOf } from "../core/errors.js";
 import { toolName } from "../core/names.js";
 import { kinds } from "../core/tool-spec.js";
-import { findProject, requireProject } from "../system/project.js";
+import { findProject } from "../system/project.js";
 import { ownToolItem, type ToolRequest } from "../targets/typescript/own-items.js";
 import { type ItemFlags, readDescription, readFields, writeItem } from "./add-item.js";
 import { isInteractive } from "./frame.js";
@@ -35,7 +35,11 @@ async function readTool(
 }
 
 export async function addTool(typed: string | undefined, flags: AddToolFlags): Promise<void> {
-  const project = findProject(process.cwd()) ?? requireProject(process.cwd());
+  const project = findProject(process.cwd());
+  if (!project) {
+    const { addForeignTool } = await import("./add-foreign-tool.js");
+    return addForeignTool(flags, (serverName) => readTool(typed, flags, serverName));
+  }
   const { serverName } = project.answers;
   const request = await readTool(typed, flags, serverName);
   const { kind } = request;

@@ -8,6 +8,10 @@ const program = command("create-mcp-server", "Create an MCP server, build it and
   .option("--tools <list>", "shop, hello, none, or your own as NAME:KIND (default: shop)");
 
 withAnswerFlags(program, { showDefaults: true })
+  .option(
+    "--register <clients>",
+    "add it to these clients: claude-code, claude-desktop, cursor, vscode, gemini, codex",
+  )
   .option("--no-install", "write the files only")
   .option("--no-smoke", "skip the Inspector smoke test")
   .option("--no-git", "skip git init")

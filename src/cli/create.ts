@@ -7,7 +7,15 @@ import { projectPlan } from "../core/project.js";
 import { parseToolList } from "../core/tool-list.js";
 import { applyPlan } from "../system/apply.js";
 import { interruption } from "../system/interrupt.js";
-import { nextCommands, notesFor, stepLabel, stepText, summary } from "./create-report.js";
+import { chooseClients, readClients, registerCreated } from "./create-register.js";
+import {
+  changeDirectory,
+  nextCommands,
+  notesFor,
+  stepLabel,
+  stepText,
+  summary,
+} from "./create-report.js";
 import { type CommonFlags, finish, isInteractive, planFields, planText, say } from "./frame.js";
 import { checkImportFlags, type ImportFlags, runImport } from "./import-openapi.js";
 import { progress } from "./progress.js";
@@ -16,6 +24,7 @@ interface CreateFlags extends CommonFlags, AnswerFlags, ImportFlags {
   openapi?: string;
   name?: string;
   tools?: string;
+  register?: string;
   install: boolean;
   smoke: boolean;
   git: boolean;
@@ -25,6 +34,7 @@ async function readRequest(typed: string | undefined, flags: CreateFlags): Promi
   const answers = answersFrom(flags);
   if (flags.name !== undefined) answers.packageName = checkPackageName(flags.name);
   checkImportFlags(flags);
+  readClients(flags);
   const list = flags.tools ?? (flags.openapi === undefined ? undefined : "none");
   const tools = list === undefined ? undefined : parseToolList(list);
   const directory = typed?.trim() || undefined;
@@ -45,6 +55,7 @@ export async function create(directory: string | undefined, flags: CreateFlags):
   const project = await draftProject(request);
   const { answers } = project;
   const imported = flags.openapi ? await runImport(project, flags.openapi, flags) : undefined;
+  const clients = await chooseClients(flags, project);
   const plan = projectPlan(project);
   if (interruption.aborted) throw new InterruptedError("Interrupted. Nothing was written.");
   applyPlan(plan, flags);
@@ -56,7 +67,10 @@ export async function create(directory: string | undefined, flags: CreateFlags):
   );
   if (imported) say(flags, `${imported.text}\n`);
   const result = { ...planFields(flags, plan), answers, openapi: imported?.report };
-  if (flags.dryRun) return finish(flags, { ok: true, ...result }, planText(flags, plan));
+  if (flags.dryRun) {
+    const { ok, fields } = await registerCreated(flags, project, clients);
+    return finish(flags, { ok, ...result, ...fields }, planText(flags, plan));
+  }
 
   const lines = progress(flags);
   lines.end("done", `${plan.changes.length} files written`);
@@ -79,10 +93,13 @@ export async function create(directory: string | undefined, flags: CreateFlags):
   });
   if (smoke) say(flags, (await import("./check-report.js")).formatSmoke(smoke));
 
-  const ok = steps.every(({ status }) => status !== "failed");
+  const broken = steps.some(({ status }) => status === "failed");
+  const registered = await registerCreated(flags, project, clients, broken);
+  const ok = !broken && registered.ok;
   const notes = notesFor(project, flags.storeUrl);
   const next = nextCommands(project, steps);
+  next.splice(broken ? next.length : changeDirectory(project.root).length, 0, ...registered.next);
   const heading = ok ? "Next:" : "The project was kept. Once the cause is mended:";
   const text = ["", ...notes, heading, commandList(next)].join("\n");
-  finish(flags, { ok, ...result, steps, smoke, notes, next }, text);
+  finish(flags, { ok, ...result, ...registered.fields, steps, smoke, notes, next }, text);
 }

@@ -3,6 +3,7 @@ import { check } from "./check.js";
 import { main } from "./frame.js";
 import { importOpenApiCommand } from "./import-openapi.js";
 import { addPromptCommand, addResourceCommand, addToolCommand, removeCommand } from "./items.js";
+import { registerCommand } from "./register.js";
 import { upgradeCommand } from "./upgrade.js";
 
 const program = new Command("mcp-gen")
@@ -12,6 +13,7 @@ const program = new Command("mcp-gen")
   .addCommand(addResourceCommand)
   .addCommand(addPromptCommand)
   .addCommand(removeCommand)
+  .addCommand(registerCommand)
   .addCommand(check)
   .addCommand(importOpenApiCommand)
   .addCommand(upgradeCommand);

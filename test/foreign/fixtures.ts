@@ -29,6 +29,8 @@ export function project(files, packages = { [v2]: v2, zod: "zod" }) {
     verbatimModuleSyntax: true,
     rewriteRelativeImportExtensions: true,
     skipLibCheck: true,
+    // So that SDK v1 sees the project's zod, its peer, and not ours.
+    preserveSymlinks: v1 in packages,
   };
   const all = {
     "package.json": JSON.stringify({ name: "theirs", type: "module", dependencies }),

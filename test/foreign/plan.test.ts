@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { planForeignTool } from "../../src/targets/typescript/foreign/index.js";
+import { survey } from "../../src/targets/typescript/foreign/survey.js";
 import { factory, lowLevel, project, returned, v1, v2 } from "./fixtures.js";
 
 const spec = { name: "find", description: "Finds.", effect: "read", input: [] };
@@ -7,7 +8,7 @@ const sdk = `import { McpServer } from "${v2}";`;
 const ours = 'import { registerFindTool } from "./tools/find.js";';
 
 async function planned(files, packages) {
-  const { plan, ...rest } = await planForeignTool(project(files, packages), spec);
+  const { plan, ...rest } = await planForeignTool(survey(project(files, packages)), spec);
   return { ...rest, files: Object.fromEntries(plan.changes.map(({ path, text }) => [path, text])) };
 }
 

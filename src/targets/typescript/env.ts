@@ -37,13 +37,14 @@ export function setEnv(project: Project, name: string, value: string, comment?: 
 export function setStoreUrl(project: Project, given?: string): void {
   if (given !== undefined && given === getEnv(project, "MCP_STORE_URL")) return;
   writeEnv(project, readEnv(project).replace(/^[ \t]*(export +)?MCP_STORE_URL\s*=/gm, "# $&"));
+  // compose.yaml cannot be read without it, whichever database the URL names.
+  if (project.answers.store === "postgres") setEnv(project, "POSTGRES_PASSWORD", secret());
   if (given !== undefined) return setEnv(project, "MCP_STORE_URL", given);
 
-  const comment = "The database that `docker compose up` starts.";
+  const comment = "The database that `docker compose up database` starts.";
   if (project.answers.store === "redis") {
     setEnv(project, "MCP_STORE_URL", "redis://127.0.0.1:6379", comment);
   } else if (project.answers.store === "postgres") {
-    setEnv(project, "POSTGRES_PASSWORD", secret());
     const password = encodeURIComponent(getEnv(project, "POSTGRES_PASSWORD")!);
     setEnv(project, "MCP_STORE_URL", `postgres://mcp:${password}@127.0.0.1:5432/mcp`, comment);
   }

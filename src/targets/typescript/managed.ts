@@ -2,7 +2,9 @@ import type { Answers, StoreName } from "../../core/answers.js";
 import { type Project, writePristine } from "../../core/project.js";
 import { render } from "../../core/render.js";
 import { listTemplates, readTemplate } from "../../system/own-package.js";
+import { deploymentFiles } from "./deployment.js";
 import { packageJson } from "./manifest.js";
+import { serverJson } from "./registry.js";
 
 const folder = "typescript/project";
 
@@ -56,10 +58,15 @@ function projectFiles(answers: Answers, wanted: (path: string) => boolean): Map<
   return files;
 }
 
-/** The text, by path, of every file that `upgrade` keeps current. */
-export function managedFiles(answers: Answers): Map<string, string> {
+/** The text, by path, of every file that `upgrade` keeps current. `manifest` is the user's package.json. */
+export function managedFiles(
+  answers: Answers,
+  manifest = packageJson(answers),
+): Map<string, string> {
   const files = projectFiles(answers, (path) => !isUsers(path));
   files.set("package.json", packageJson(answers));
+  for (const [path, text] of deploymentFiles(answers)) files.set(path, text);
+  if (answers.registryName) files.set("server.json", serverJson(answers, manifest));
   return files;
 }
 

@@ -1,7 +1,7 @@
 import { UsageError } from "../../core/errors.js";
 import { itemName, toolName } from "../../core/names.js";
 import { literal } from "../../core/render.js";
-import type { Field, Kind } from "../../core/tool-spec.js";
+import type { Field, Kind, ToolSpec } from "../../core/tool-spec.js";
 import { identifier } from "./identifiers.js";
 import { type Item, renderItem, toolItem } from "./items.js";
 import { propertyKey, sampleObject, sampleValue, zodObject } from "./zod.js";
@@ -60,18 +60,24 @@ function handleItem(request: ToolRequest, serverName: string): Promise<Item> {
 }
 
 export function ownToolItem(request: ToolRequest, serverName: string): Promise<Item> {
+  if (request.kind !== "handle") return toolItem(toolSpecOf(request, serverName));
+  refuseField(request.input ?? [], "idempotency_key");
+  return handleItem(request, serverName);
+}
+
+/** The one tool that a request stands for. A handle is several, and has no such spec. */
+export function toolSpecOf(request: ToolRequest, serverName: string): ToolSpec {
   const { kind, input = [], output } = request;
   refuseField(input, "idempotency_key");
-  if (kind === "handle") return handleItem(request, serverName);
   const name = toolName(request.name, serverName);
-  return toolItem({
+  return {
     name,
     description: request.description || sentence(name),
-    effect: kind === "task" ? "write" : kind,
+    effect: kind === "task" || kind === "handle" ? "write" : kind,
     longRunning: kind === "task",
     input,
     output,
-  });
+  };
 }
 
 const uriVariable = /\{\+?([A-Za-z]\w*)\}/g;
@@ -108,14 +114,10 @@ export function resourceItem(
 export function promptItem(request: ItemRequest): Promise<Item> {
   const name = itemName(request.name);
   const fields = request.input ?? [];
-  const list = fields.find(({ shape }) => shape.type === "array");
-  if (list) {
-    throw new UsageError(
-      `--input: clients send a prompt's arguments as text, so ${list.name} cannot be a list.`,
-    );
-  }
   const description = request.description || sentence(name);
-  const sample = Object.entries(sampleObject(fields)).map(([key, value]) => [key, String(value)]);
+  const sample = Object.entries(sampleObject(fields));
+  // Clients send every argument of a prompt as text.
+  const asText = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value));
   return renderItem("prompt", "src/prompts", {
     name,
     description,
@@ -125,7 +127,7 @@ export function promptItem(request: ItemRequest): Promise<Item> {
       const value = key === field.name ? `input.${key}` : `input[${key}]`;
       return `\`${field.name}: \${${value}${field.optional ? ' ?? "not given"' : ""}}\``;
     }),
-    sample: literal(Object.fromEntries(sample)),
+    sample: literal(Object.fromEntries(sample.map(([key, value]) => [key, asText(value)]))),
     expected: [description, ...sample.map(([key, value]) => `${key}: ${value}`)],
   });
 }

@@ -49,7 +49,7 @@ export async function syncManaged(
 ): Promise<SyncResult> {
   const { files } = project;
   const pristine = readPristine(project);
-  const wanted = managedFiles(project.answers);
+  const wanted = managedFiles(project.answers, files.read("package.json"));
   const conflicts: Finding[] = [];
   const kept: Finding[] = [];
 

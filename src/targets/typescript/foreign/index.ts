@@ -5,7 +5,7 @@ import type { Kind, ToolSpec } from "../../../core/tool-spec.js";
 import { readText } from "../../../system/files.js";
 import { fileStem, identifier } from "../identifiers.js";
 import { importLine, splice } from "./splice.js";
-import { survey } from "./survey.js";
+import type { Survey } from "./survey.js";
 import { toolFile } from "./tool-file.js";
 
 const needsRuntime: Partial<Record<Kind, string>> = {
@@ -30,8 +30,9 @@ export interface ForeignTool {
 }
 
 /** Plans a self-contained tool file, and its import and call, in a project that is not ours. */
-export async function planForeignTool(root: string, spec: ToolSpec): Promise<ForeignTool> {
-  const { texts, sites, model, dialect, notes } = survey(root);
+export async function planForeignTool(survey: Survey, spec: ToolSpec): Promise<ForeignTool> {
+  const { root, texts, sites, model, dialect } = survey;
+  const notes = [...survey.notes];
   const { style } = dialect;
   const folder = toolsFolder(model.path, [...texts.keys()]);
   const module = /\.([cm])ts$/.exec(model.path)?.[1] ?? "";

@@ -9,6 +9,7 @@ import type { Dialect } from "./tool-file.js";
 
 /** What `add-tool` has to know of a project that we did not generate. */
 export interface Survey {
+  root: string;
   /** Every source file's text, by path. */
   texts: Map<string, string>;
   /** Where an McpServer is built. */
@@ -58,7 +59,7 @@ export function survey(root: string): Survey {
     style: detectStyle(model, all),
   };
   const notes = usesZod && !hasZod ? ["The tool imports zod: add it to your dependencies."] : [];
-  return { texts, sites, model, dialect, notes };
+  return { root, texts, sites, model, dialect, notes };
 }
 
 const sdkOf = ({ imports }: Source): SdkMajor | undefined =>

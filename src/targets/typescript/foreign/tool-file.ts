@@ -47,7 +47,7 @@ export function toolFile(spec: ToolSpec, register: string, dialect: Dialect): Pr
       : `import { fromJsonSchema, type McpServer } from ${literal(module)};`,
     input: declare("input", "Input", write ? [...spec.input, keyField] : spec.input),
     output: output ? declare("output", "Output", output) : null,
-    sample: literal(output ? sampleObject(output) : `${spec.name} has no implementation yet.`),
+    sample: literal(output ? sampleObject(output) : `${spec.name} is not implemented yet.`),
     // SDK v1 takes an object's fields; only its late releases also take the object.
     shape: sdk === 1 ? ".shape" : "",
     // Parsing drops fields that the schema does not declare. JSON Schema refuses them instead.
@@ -55,6 +55,7 @@ export function toolFile(spec: ToolSpec, register: string, dialect: Dialect): Pr
     annotations: literal({
       readOnlyHint: spec.effect === "read",
       idempotentHint: !write,
+      destructiveHint: write,
     }),
   });
   return formatSource("tool.ts", text, {

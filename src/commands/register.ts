@@ -1,0 +1,172 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { parseEnv } from "node:util";
+import { runAddCommand } from "../clients/claude-code.js";
+import { clients } from "../clients/clients.js";
+import { isOurs, type Connection } from "../clients/entry.js";
+import { planRegistration, type PlannedRegistration } from "../clients/register.js";
+import { transportsOf } from "../core/answers.js";
+import type { ClientName, Scope } from "../core/client-names.js";
+import { UsageError } from "../core/errors.js";
+import { serverNameFrom } from "../core/names.js";
+import type { Plan } from "../core/plan.js";
+import type { Project } from "../core/project.js";
+import { plainText } from "../core/text.js";
+import { applyPlan } from "../system/apply.js";
+import { findUp } from "../system/files.js";
+import { findProject } from "../system/project.js";
+import { mcpGenCommand } from "../system/self.js";
+import { entryScript, readManifest } from "../targets/typescript/foreign/project.js";
+
+export type Transport = Connection["transport"];
+
+export interface RegisterOptions {
+  scope?: Scope;
+  transport?: Transport;
+  name?: string;
+  url?: string;
+  replace?: boolean;
+}
+
+/** A server, as far as a client needs to know it. */
+export interface Server {
+  root: string;
+  name: string;
+  /** The first is the default. */
+  transports: Transport[];
+  script: string | undefined;
+  args: string[];
+  url: string | undefined;
+  needsToken: boolean;
+}
+
+export function describeProject({ root, answers, files }: Project): Server {
+  const saved: NodeJS.Dict<string> = parseEnv(plainText(files.read(".env") ?? ""));
+  const setting = (name: string) => process.env[name] || saved[name] || undefined;
+  const host = setting("MCP_HOST")?.replace(/^(0\.0\.0\.0|::)$/, "") || "127.0.0.1";
+  const listening = `http://${host.includes(":") ? `[${host}]` : host}:${setting("PORT") ?? 3000}`;
+  // As the server spells it: with OAuth, clients compare the two.
+  const url = (setting("MCP_PUBLIC_URL") ?? listening).replace(/\/+$/, "");
+  return {
+    root,
+    name: answers.serverName,
+    transports: transportsOf(answers),
+    script: "build/index.js",
+    args: ["stdio"],
+    url: URL.parse(url)?.pathname === "/" ? `${url}/mcp` : url,
+    needsToken: (setting("MCP_AUTH")?.toLowerCase() ?? answers.auth) === "token",
+  };
+}
+
+/** The server around `cwd`. Of one that we did not generate, package.json is all we know. */
+export function findServer(cwd: string): Server {
+  const project = findProject(cwd);
+  if (project) return describeProject(project);
+  const root = findUp("package.json", cwd);
+  if (!root) {
+    throw new UsageError(
+      `There is no package.json in ${cwd} or above. Run this in the server's folder.`,
+    );
+  }
+  const manifest = readManifest(root);
+  return {
+    root,
+    name: serverNameFrom(manifest.name ?? ""),
+    transports: ["stdio", "http"],
+    script: entryScript(manifest),
+    args: [],
+    url: undefined,
+    needsToken: false,
+  };
+}
+
+/** Refuses what no server could make work, so that creation can ask before it writes. */
+export function checkClient(name: ClientName, transport: Transport, scope?: Scope): void {
+  const { label, http, projectFile } = clients[name];
+  if (transport === "http" && !http) {
+    throw new UsageError(
+      `${label}'s config file takes stdio servers only. Register the stdio transport, or deploy the server and add its public URL under Settings > Connectors.`,
+    );
+  }
+  if (scope === "project" && !projectFile) {
+    throw new UsageError(`${label} reads no project file. Use --scope user.`);
+  }
+}
+
+function connect(server: Server, name: string, options: RegisterOptions): Connection {
+  const { root, script, args } = server;
+  const transport = options.transport ?? (options.url ? "http" : server.transports[0]!);
+  if (!server.transports.includes(transport)) {
+    throw new UsageError(
+      `This server has no ${transport} transport. Add it with: ${mcpGenCommand()} upgrade --transport both`,
+    );
+  }
+  if (transport === "stdio") {
+    if (options.url) throw new UsageError("--url goes with --transport http, not stdio.");
+    if (script) return { transport, node: process.execPath, root, script, args };
+    throw new UsageError(
+      `${join(root, "package.json")} has no single "bin" and no "main" that starts the server. Add one, or pass --url.`,
+    );
+  }
+  const url = options.url ?? server.url;
+  if (!url) throw new UsageError("Pass --url, the address at which this server answers.");
+  // The URL is not repeated: a secret in it is one reason to refuse it.
+  if (!URL.canParse(url) || !/^https?:\/\/[^\s@?#$]+$/i.test(url)) {
+    throw new UsageError(
+      `${options.url ? "--url" : "MCP_PUBLIC_URL"} must be an http(s) URL without a password or a query, such as https://notes.example.com/mcp.`,
+    );
+  }
+  const variable = `${name.toUpperCase().replaceAll("-", "_")}_MCP_TOKEN`;
+  return { transport, url, tokenVariable: server.needsToken ? variable : undefined };
+}
+
+export interface RegisterPlan {
+  plan: Plan;
+  steps: PlannedRegistration[];
+  /** What is left to do, whichever the client. */
+  notes: string[];
+}
+
+export function planRegister(
+  server: Server,
+  names: ClientName[],
+  options: RegisterOptions = {},
+): RegisterPlan {
+  const { root, script } = server;
+  const name = options.name ?? server.name;
+  if (name !== serverNameFrom(name)) {
+    throw new UsageError(`Not all clients accept --name "${name}". Try ${serverNameFrom(name)}.`);
+  }
+  const connection = connect(server, name, options);
+  const steps = names.map((client) => {
+    checkClient(client, connection.transport, options.scope);
+    return planRegistration({
+      client,
+      scope: options.scope ?? (clients[client].projectFile ? "project" : "user"),
+      name,
+      root,
+      connection,
+      mayReplace: (present) =>
+        options.replace || isOurs(present, script, [options.url, server.url]),
+    });
+  });
+
+  const notes: string[] = [];
+  if (connection.transport === "http") {
+    notes.push(`The client does not start an HTTP server: keep it running at ${connection.url}.`);
+    if (connection.tokenVariable) {
+      notes.push(
+        `Set ${connection.tokenVariable} in the client's environment to a token from MCP_AUTH_TOKENS in .env (the part after "user:").`,
+      );
+    }
+  } else if (!existsSync(join(root, connection.script))) {
+    notes.push(`${connection.script} does not exist yet: build the project first.`);
+  }
+  return { plan: { root, changes: steps.flatMap((step) => step.changes) }, steps, notes };
+}
+
+export async function applyRegister({ plan, steps }: RegisterPlan, dryRun = false): Promise<void> {
+  // The step that is likeliest to fail goes first, while nothing is written yet.
+  for (const { command } of dryRun ? [] : steps) if (command) await runAddCommand(command);
+  applyPlan(plan, { dryRun });
+}

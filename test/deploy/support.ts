@@ -1,0 +1,35 @@
+import { createInterface } from "node:readline";
+import { execa, execaSync } from "execa";
+import { onTestFinished } from "vitest";
+import { scratchEnv } from "../support/cli.js";
+
+/** Starts a built project on HTTP until the test ends, on a free port unless `env` names one. */
+export async function serveHttp(root, env = {}) {
+  const child = execa(process.execPath, ["build/index.js", "http"], {
+    cwd: root,
+    env: { ...scratchEnv(), PORT: "0", ...env },
+    extendEnv: false,
+    reject: false,
+  });
+  const stop = () => (child.kill(), child);
+  onTestFinished(stop);
+  const url = await new Promise((resolve, reject) => {
+    createInterface(child.stderr).on("line", (line) => {
+      if (line.includes('"listening"')) resolve(JSON.parse(line).url);
+    });
+    void child.then(({ stderr }) => reject(new Error(stderr)));
+  });
+  return { url, stop, child };
+}
+
+/** The first of these commands that runs. Without one: a hint, or a failure if REQUIRE_SERVICES=1. */
+export function findCommand(name, ...candidates) {
+  const found = candidates.find(
+    ([file, ...args]) => !execaSync(file, [...args, "--version"], { reject: false }).failed,
+  );
+  if (found) return found;
+  const message = `${name} is not on the PATH. Get it from Homebrew or conda-forge.`;
+  if (process.env.REQUIRE_SERVICES === "1") throw new Error(`${message} (REQUIRE_SERVICES=1)`);
+  process.stderr.write(`Skipping some tests: ${message}\n`);
+  return undefined;
+}
