@@ -12,10 +12,13 @@ export function hidePasswords(text: string): string {
 }
 
 /** JSON lines on stderr: over stdio, stdout belongs to the protocol. */
-export function createLogger(level: string): RootLogger {
+export function createLogger(
+  level: string,
+  write: (line: string) => unknown = (line) => process.stderr.write(line),
+): RootLogger {
   return pino(
     { level, base: undefined, formatters: { level: (label) => ({ level: label }) } },
-    { write: (line) => void process.stderr.write(hidePasswords(line)) },
+    { write: (line) => void write(hidePasswords(line)) },
   );
 }
 

@@ -1,0 +1,255 @@
+import { describe, expect, it, vi } from "vitest";
+import { randomUUID } from "node:crypto";
+import {
+  aborted,
+  breakable,
+  gate,
+  KEY,
+  never,
+  replica,
+  testClient,
+  textOf,
+  tool,
+  ToolError,
+  z,
+} from "./support.js";
+import { FORMS, TASKS } from "./wire.js";
+
+const long = { longRunning: true, output: z.object({ n: z.int() }) };
+const capabilities = { ...TASKS, ...FORMS };
+const patiently = { timeout: 15_000 };
+
+/** A replica with a client that takes tasks. */
+async function tasks(options) {
+  const server = await replica(options);
+  const send = (method, params, more) => server.rpc(method, params, { capabilities, ...more });
+  const get = async (taskId) => (await send("tasks/get", { taskId })).result;
+  return {
+    ...server,
+    send,
+    get,
+    start: (args = KEY, more) => server.call(args, { capabilities, ...more }),
+    reach: (taskId, status) =>
+      vi.waitUntil(async () => {
+        const task = await get(taskId);
+        return task.status === status && task;
+      }, patiently),
+  };
+}
+
+describe("a client with Tasks", () => {
+  it("follows progress to the result on another replica, and its key gives the same task", async () => {
+    const finish = gate();
+    const run = vi.fn(async (_, ctx) => (ctx.progress(1, 4, "Packing"), finish));
+    const tools = [tool("write", run, long)];
+    const one = await tasks({ tools });
+    const two = await tasks({ tools, store: one.store });
+
+    const [created, again] = await Promise.all([one.start(), two.start()]);
+    expect(created).toMatchObject({ resultType: "task", status: "working", pollIntervalMs: 1000 });
+    expect(created.ttlMs).toBeGreaterThanOrEqual(24 * 3600_000);
+    expect(again.taskId).toBe(created.taskId);
+    await expect
+      .poll(async () => (await two.get(created.taskId)).statusMessage, patiently)
+      .toBe("Packing (1 of 4)");
+
+    finish.open({ n: 7, secret: true });
+    const { result } = await two.reach(created.taskId, "completed");
+    expect(result.structuredContent).toEqual({ status: "completed", result: { n: 7 } });
+    expect((await two.start()).taskId).toBe(created.taskId);
+    expect(textOf(await two.start({ ...KEY, other: 1 }))).toContain("Use a new key");
+    expect(run).toHaveBeenCalledOnce();
+  });
+
+  it("finds someone else's task as unknown as one that never was", async () => {
+    const { start, send, get } = await tasks({ tools: [tool("read", never, long)] });
+    const { taskId } = await start({});
+    for (const method of ["tasks/get", "tasks/cancel", "tasks/update"]) {
+      const { error } = await send(method, { taskId, inputResponses: {} }, { user: "bo" });
+      expect(error).toEqual((await send(method, { taskId: "a-b", inputResponses: {} })).error);
+      expect(error.code).toBe(-32602);
+    }
+    expect((await get(taskId)).status).toBe("working");
+  });
+
+  it("sees a ToolError as completed, and an exception as failed with only its id", async () => {
+    const run = ({ n }) => Promise.reject(n ? new Error("secret") : new ToolError("No stock."));
+    const { start, reach } = await tasks({
+      tools: [tool("read", run, { ...long, input: z.object({ n: z.int() }) })],
+    });
+    const { result } = await reach((await start({ n: 0 })).taskId, "completed");
+    expect(result).toMatchObject({ isError: true, content: [{ text: "No stock." }] });
+    const { error } = await reach((await start({ n: 1 })).taskId, "failed");
+    expect(error).toEqual({
+      code: -32603,
+      message: expect.stringMatching(/^Internal error [\da-f-]{36}\. [^:]+$/),
+    });
+  });
+
+  it("cancels: a rerunnable commits nothing, a write reports what became of it", async () => {
+    const late = async (_, ctx) => {
+      await ctx.store.set(ctx.idempotencyKey, 1);
+      await aborted(ctx.signal).catch(() => {});
+      return { n: (await ctx.store.list()).entries.length };
+    };
+    const { start, send, reach } = await tasks({
+      tools: [
+        tool("rerunnable", late, long),
+        tool("write", late, { ...long, name: "finishes" }),
+        tool("write", (_, ctx) => aborted(ctx.signal), { ...long, name: "stops" }),
+      ],
+    });
+    async function cancelled(name, status) {
+      const { taskId } = await start(KEY, { name });
+      await send("tasks/cancel", { taskId });
+      return reach(taskId, status);
+    }
+    await cancelled("work", "cancelled");
+    expect((await cancelled("finishes", "completed")).result.structuredContent.result).toEqual({
+      n: 1,
+    });
+    expect(textOf((await cancelled("stops", "completed")).result)).toContain("outcome is unknown");
+  });
+
+  it("answers a question, is asked again after a bad answer, and may decline", async () => {
+    const run = async (_, ctx) =>
+      (await ctx.ask("How many?", z.object({ n: z.int() }))) ?? { n: -1 };
+    const { start, send, reach } = await tasks({ tools: [tool("read", run, long)] });
+    async function answer(taskId, response) {
+      const { inputRequests } = await reach(taskId, "input_required");
+      const [[key, request]] = Object.entries(inputRequests);
+      expect(request.params).toMatchObject({
+        message: "How many?",
+        requestedSchema: { required: ["n"] },
+      });
+      await send("tasks/update", { taskId, inputResponses: { [key]: response } });
+    }
+    const outcome = async (taskId) => (await reach(taskId, "completed")).result;
+
+    const first = (await start({})).taskId;
+    await answer(first, { action: "accept", content: { n: "many" } });
+    await answer(first, { action: "accept", content: { n: 3 } });
+    expect((await outcome(first)).structuredContent.result).toEqual({ n: 3 });
+    const second = (await start({})).taskId;
+    await answer(second, { action: "decline" });
+    expect((await outcome(second)).structuredContent.result).toEqual({ n: -1 });
+    const mute = (await start({}, { capabilities: TASKS })).taskId;
+    expect(textOf(await outcome(mute))).toContain("this client cannot ask");
+  });
+
+  it("is refused above the cap, per user, until a task ends", async () => {
+    const tools = [tool("rerunnable", (_, ctx) => aborted(ctx.signal), long)];
+    const { start, send } = await tasks({ tools, env: { MCP_MAX_TASKS: "2" } });
+    const started = await Promise.all(
+      [1, 2, 3].map(() => start({ idempotency_key: randomUUID() })),
+    );
+    expect(started.filter(({ taskId }) => taskId)).toHaveLength(2);
+    expect(textOf(await start())).toContain("already have 2 tasks running");
+    expect((await start(KEY, { user: "bo" })).resultType).toBe("task");
+    await send("tasks/cancel", { taskId: started.find(({ taskId }) => taskId).taskId });
+    expect((await start()).resultType).toBe("task");
+  });
+});
+
+describe("after its process dies", () => {
+  const env = { MCP_LEASE_SECONDS: "0.3" };
+
+  it("a read task runs again where it is polled, three times in all", async () => {
+    const run = vi.fn(never);
+    const options = { tools: [tool("read", run, long)], env };
+    let server = await tasks({ ...options, store: breakable() });
+    const { taskId } = await server.start({});
+    for (const attempts of [2, 3, 3]) {
+      server.store.down = true;
+      server = await tasks({ ...options, store: breakable(server.store.inner) });
+      await expect
+        .poll(async () => (await server.get(taskId), run.mock.calls.length), patiently)
+        .toBe(attempts);
+    }
+    expect((await server.reach(taskId, "failed")).error.message).toContain("interrupted 3 times");
+    expect(run).toHaveBeenCalledTimes(3);
+  });
+
+  it("a write task ends as outcome unknown, and a late result replaces that", async () => {
+    const finish = gate();
+    const run = vi.fn(() => finish);
+    const options = { tools: [tool("write", run, long)], env };
+    const frozen = await tasks({ ...options, store: breakable() });
+    const other = await tasks({ ...options, store: frozen.store.inner });
+    const { taskId } = await frozen.start();
+    frozen.store.down = true;
+    expect(textOf((await other.reach(taskId, "completed")).result)).toContain("outcome is unknown");
+    frozen.store.down = false;
+    finish.open({ n: 1 });
+    await expect
+      .poll(async () => (await other.get(taskId)).result.structuredContent?.result)
+      .toEqual({ n: 1 });
+    expect(run).toHaveBeenCalledOnce();
+  });
+
+  it("a task stopped by shutdown goes on elsewhere without waiting for its lease", async () => {
+    const run = vi.fn(() => ({ n: 2 })).mockImplementationOnce((_, ctx) => aborted(ctx.signal));
+    const tools = [tool("rerunnable", run, long)];
+    const leaving = await tasks({ tools });
+    const { taskId } = await leaving.start();
+    await leaving.app.work.drain(0);
+    const { result } = await (
+      await tasks({ tools, store: leaving.store })
+    ).reach(taskId, "completed");
+    expect(result.structuredContent.result).toEqual({ n: 2 });
+  });
+});
+
+describe.each(["modern", "legacy"])("a %s client without Tasks", (era) => {
+  it("gets the result if it comes within the wait, and a replay after that", async () => {
+    const { call } = await replica({ tools: [tool("write", () => ({ n: 1 }), long)] });
+    expect((await call(KEY, { era })).structuredContent).toEqual({
+      status: "completed",
+      result: { n: 1 },
+    });
+    expect((await call(KEY, { era }))._meta["idempotency/replay"]).toBeDefined();
+  });
+
+  it("otherwise gets a job, to get or cancel", async () => {
+    const finish = gate();
+    const tools = [tool("read", (_, ctx) => Promise.race([finish, aborted(ctx.signal)]), long)];
+    const client = await testClient({ era, tools, env: { MCP_JOB_WAIT_SECONDS: "0.05" } });
+    await client.listTools(); // from here on the client checks results against their schemas
+    const { job_id, status } = await client.call("work");
+    expect(status).toBe("working");
+    expect(await client.call("get_job", { job_id })).toEqual({ status: "working", job_id });
+    const doomed = await client.call("work");
+    expect(await client.call("cancel_job", doomed)).toEqual({ ...doomed, status: "cancelled" });
+
+    finish.open({ n: 1 });
+    await expect
+      .poll(() => client.call("get_job", { job_id }))
+      .toEqual({ status: "completed", result: { n: 1 } });
+    const other = await testClient({ era, tools, store: client.store, user: "other" });
+    await expect(other.call("get_job", { job_id })).rejects.toThrow("Unknown or expired job");
+  });
+
+  it("stops the work by going away, and its retry starts it again", async () => {
+    let signal;
+    const run = vi
+      .fn(() => ({ n: 2 }))
+      .mockImplementationOnce((_, ctx) => aborted((signal = ctx.signal)));
+    const { call, post } = await replica({ tools: [tool("rerunnable", run, long)] });
+    const client = new AbortController();
+    void post("tools/call", { name: "work", arguments: KEY }, { era, signal: client.signal });
+    await vi.waitUntil(() => signal);
+    client.abort();
+    await vi.waitUntil(() => signal.aborted);
+    const retried = await call(KEY, { era });
+    expect(retried.structuredContent.result).toEqual({ n: 2 });
+  });
+});
+
+it("has the job tools only beside a long-running tool", async () => {
+  const names = async (more) =>
+    (await (await testClient({ tools: [tool("read", never, more)] })).listTools()).tools.map(
+      ({ name }) => name,
+    );
+  expect(await names({})).toEqual(["work"]);
+  expect(await names(long)).toEqual(["work", "get_job", "cancel_job"]);
+});
