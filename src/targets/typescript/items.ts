@@ -87,6 +87,7 @@ export function toolItem(spec: ToolSpec, { imports, body, test }: ToolCode = {})
     output: spec.output ? zodObject(spec.output) : null,
     imports: imports ?? null,
     body: body ?? placeholder(spec, result),
+    keyed,
     sample: literal(sample),
     expected: literal(spec.longRunning ? { status: "completed", result } : result),
   };
