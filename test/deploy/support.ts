@@ -22,12 +22,15 @@ export async function serveHttp(root, env = {}) {
   return { url, stop, child };
 }
 
-/** The first of these commands that runs. Without one: a hint, or a failure if REQUIRE_SERVICES=1. */
+/**
+ * The first of these version commands that runs, less its last word.
+ * Without one: a hint, or a failure if REQUIRE_SERVICES=1.
+ */
 export function findCommand(name, ...candidates) {
   const found = candidates.find(
-    ([file, ...args]) => !execaSync(file, [...args, "--version"], { reject: false }).failed,
+    ([file, ...args]) => !execaSync(file, args, { reject: false }).failed,
   );
-  if (found) return found;
+  if (found) return found.slice(0, -1);
   const message = `${name} is not on the PATH. Get it from Homebrew or conda-forge.`;
   if (process.env.REQUIRE_SERVICES === "1") throw new Error(`${message} (REQUIRE_SERVICES=1)`);
   process.stderr.write(`Skipping some tests: ${message}\n`);
