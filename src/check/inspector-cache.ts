@@ -3,12 +3,10 @@ import { mkdir, mkdtemp, readdir, rename, rm, stat, writeFile } from "node:fs/pr
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { messageOf, StepError } from "../core/errors.js";
+import { inspectorVersion } from "../core/inspector.js";
 import { interruption } from "../system/interrupt.js";
 import { start, stop } from "../system/process.js";
 import { excerpt } from "./text.js";
-
-/** Without a version, npm on Node 20 picks one that knows nothing of protocol eras. */
-export const inspectorVersion = "2.12.0";
 
 const packageName = "@modelcontextprotocol/inspector";
 const entryPath = `node_modules/${packageName}/clients/cli/build/index.js`;

@@ -27,7 +27,7 @@ export interface HttpServer {
   url: string;
   headers: Record<string, string>;
   /** Resolves once it answers, and rejects if it ends or takes too long. */
-  ready(): Promise<void>;
+  ready(seconds: number): Promise<void>;
   stderr(): string;
 }
 
@@ -37,8 +37,6 @@ export interface Sandbox {
   storeUrl: string;
   startHttp(storeUrl?: string): Promise<HttpServer>;
 }
-
-const startMs = 60_000;
 
 /** PORT=0 will not do: the public URL, and with it a token's audience, must be known beforehand. */
 async function freePort(): Promise<number> {
@@ -95,14 +93,13 @@ async function startHttp(project: Project, store: string, cleanups: Cleanups): P
   void child.then((result) => (ending = result.code ?? result.signal ?? `code ${result.exitCode}`));
   return {
     url,
-    headers: token ? { Authorization: `Bearer ${token}` } : {},
+    headers: token ? { authorization: `Bearer ${token}` } : {},
     stderr: keepTail(child.stderr),
-    async ready() {
-      const deadline = Date.now() + startMs;
+    async ready(seconds) {
+      const deadline = Date.now() + seconds * 1000;
       while (!(await answers(new URL("/healthz", url)))) {
         if (ending) throw new Error(`The server ended (${ending}) before it listened.`);
-        if (Date.now() > deadline)
-          throw new Error(`The server did not listen in ${startMs / 1000} s.`);
+        if (Date.now() > deadline) throw new Error(`The server did not listen in ${seconds} s.`);
         await sleep(25);
       }
     },

@@ -1,8 +1,8 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { messageOf } from "../core/errors.js";
+import { inspectorVersion } from "../core/inspector.js";
 import { shellWord } from "../core/text.js";
-import { inspectorVersion } from "./inspector-cache.js";
 import { type Inspector, startInspector } from "./inspector.js";
 import { type HttpServer, inSandbox, type Project, type Transport } from "./sandbox.js";
 import { excerpt, printable } from "./text.js";
@@ -53,6 +53,7 @@ interface Outcome {
   tools?: Tool[];
 }
 
+const startSeconds = 60;
 const eras: Era[] = ["modern", "legacy"];
 const list = ["--method", "tools/list"];
 const calling = ({ name, arguments: args }: ToolCall): string[] => [
@@ -65,7 +66,7 @@ const calling = ({ name, arguments: args }: ToolCall): string[] => [
 ];
 
 function target({ command }: Project, { http, era, storeUrl }: Job): string[] {
-  const flags = ["--protocol-era", era, "--connect-timeout", "60000"];
+  const flags = ["--protocol-era", era, "--connect-timeout", `${startSeconds}000`];
   if (!http) return [...command, "stdio", "--", "-e", `MCP_STORE_URL=${storeUrl}`, ...flags];
   const headers = Object.entries(http.headers).flatMap((pair) => ["--header", pair.join(": ")]);
   return [
@@ -116,7 +117,7 @@ export async function smokeTest(options: SmokeOptions): Promise<SmokeReport> {
     };
     let method = list;
     try {
-      await job.http?.ready();
+      await job.http?.ready(startSeconds);
       const listed = await job.inspector.run([...target(options, job), ...method]);
       outcome.tools = (listed as { tools: Tool[] }).tools;
       outcome.cell.tools = outcome.tools.length;

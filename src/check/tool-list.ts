@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Observation } from "./findings.js";
 import { quote } from "./text.js";
 
 export type Era = "modern" | "legacy";
@@ -43,4 +44,18 @@ export function differences(first: Listing, second: Listing): string[] {
           `${quote(name)} has another ${field} in ${second.source} than in ${first.source}`,
       );
   });
+}
+
+/** How the order differs between two lists of the same tools. */
+export function reordering(first: readonly Tool[], second: readonly Tool[]): Observation[] {
+  const names = (tools: readonly Tool[]): string[] => tools.map(({ name }) => name);
+  const [one, other] = [names(first), names(second)];
+  const at = one.findIndex((name, index) => name !== other[index]);
+  if (at < 0 || !isDeepStrictEqual(one.toSorted(), other.toSorted())) return [];
+  return [
+    {
+      id: "unstable-order",
+      seen: `Place ${at + 1} held ${quote(one[at])}, then ${quote(other[at])}`,
+    },
+  ];
 }

@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, utimesSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { fetchInspector, inspectorVersion } from "../../src/check/inspector-cache.js";
+import { fetchInspector } from "../../src/check/inspector-cache.js";
+import { inspectorVersion } from "../../src/core/inspector.js";
 import { scratch } from "../support/cli.js";
 
 const whole = `inspector-${inspectorVersion}`;

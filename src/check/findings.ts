@@ -1,0 +1,51 @@
+import { type Rule, type RuleId, rules } from "./rules/catalogue.js";
+import { printable } from "./text.js";
+
+export const levels = ["error", "warning", "info"] as const;
+export type Level = (typeof levels)[number];
+
+/** One sighting of a fault. */
+export interface Observation {
+  id: RuleId;
+  seen: string;
+  /** Set where this case does less harm than its rule's worst. */
+  level?: Level;
+  /** Already made printable by `excerpt`. */
+  stderr?: string;
+}
+
+/** All the sightings of one rule. Its text is safe to print. */
+export interface Finding extends Rule {
+  id: RuleId;
+  seen: string[];
+  stderr?: string;
+}
+
+/** A fault that ends the conversation with a server. */
+export class Halt extends Error {
+  constructor(readonly observation: Observation) {
+    super(observation.seen);
+  }
+}
+
+const maxSeen = 200;
+
+/** In the catalogue's order, each at the level of its worst sighting. */
+export function toFindings(observations: readonly Observation[]): Finding[] {
+  return (Object.entries(rules) as [RuleId, Rule][]).flatMap(([id, rule]) => {
+    const own = observations.filter((observation) => observation.id === id);
+    const rank = ({ level = rule.level }: Observation): number => levels.indexOf(level);
+    const [worst] = own.sort((a, b) => rank(a) - rank(b));
+    if (!worst) return [];
+    const all = [...new Set(own.map(({ seen }) => seen))];
+    const seen = all.slice(0, maxSeen).map(printable);
+    if (all.length > maxSeen) seen.push(`and ${all.length - maxSeen} more`);
+    return {
+      id,
+      ...rule,
+      level: worst.level ?? rule.level,
+      seen,
+      stderr: worst.stderr || undefined,
+    };
+  });
+}

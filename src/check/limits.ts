@@ -1,0 +1,16 @@
+/** How long a check waits, in seconds. */
+export interface Patience {
+  /** For all that is asked on one connection, start-up included. */
+  timeout: number;
+  /** The shortest wait of any client for a server to start. */
+  start: number;
+  /** What the SDK's clients allow between closing stdin and sending a signal. */
+  exit: number;
+  /** The shortest wait of any client for a tool. */
+  call: number;
+}
+
+export const patience: Patience = { timeout: 15, start: 10, exit: 2, call: 60 };
+
+/** What one connection may send us. */
+export const limits = { bytes: 16 * 2 ** 20, messages: 10_000, depth: 200, pages: 1000 };

@@ -1,0 +1,93 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { fetchInspector } from "../check/inspector-cache.js";
+import { patience } from "../check/limits.js";
+import { type CheckReport, report, type ReportOptions } from "../check/report.js";
+import type { Project as Runnable } from "../check/sandbox.js";
+import { type SmokeReport, smokeTest } from "../check/smoke.js";
+import { surveyHttp } from "../check/survey-http.js";
+import { surveyProject } from "../check/survey-project.js";
+import { surveyStdio } from "../check/survey-stdio.js";
+import type { ToolCall } from "../check/tool-list.js";
+import type { Endpoint } from "../check/wire/http.js";
+import { transportsOf } from "../core/answers.js";
+import { UsageError } from "../core/errors.js";
+import type { Project } from "../core/project.js";
+import { interruption } from "../system/interrupt.js";
+import { findProject } from "../system/project.js";
+import { mcpGenCommand } from "../system/self.js";
+
+export interface CheckOptions extends ReportOptions {
+  cwd: string;
+  /** With neither of these two, the project around `cwd` is checked. */
+  command?: string[];
+  endpoint?: Endpoint;
+  call?: ToolCall;
+  timeout?: number;
+  /** The store that the smoke test connects to. */
+  storeUrl?: string;
+}
+
+const entry = "build/index.js";
+
+function builtProject(cwd: string): { project: Project; runnable: Runnable; notes: string[] } {
+  const project = findProject(cwd);
+  if (!project) {
+    throw new UsageError(
+      "This is no project made by create-mcp-server, so name the server: mcp-gen check -- COMMAND ARGS, or mcp-gen check --url URL.",
+    );
+  }
+  const { root, answers } = project;
+  const build = `${answers.packageManager} run build`;
+  if (!existsSync(join(root, entry))) {
+    throw new UsageError(`${join(root, entry)} is missing. Run ${build} first.`);
+  }
+  const modified = (path: string): number =>
+    statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const builtAt = modified(entry);
+  const sources = existsSync(join(root, "src"))
+    ? readdirSync(join(root, "src"), { recursive: true, encoding: "utf8" })
+    : [];
+  const isStale = sources.some((path) => modified(join("src", path)) > builtAt);
+  return {
+    project,
+    runnable: {
+      cwd: root,
+      command: [process.execPath, entry],
+      transports: transportsOf(answers),
+      auth: answers.auth,
+      store: answers.store,
+    },
+    notes: isStale ? [`src has changed since the build that was checked. Run ${build}.`] : [],
+  };
+}
+
+export async function check(options: CheckOptions): Promise<CheckReport> {
+  const { cwd, command, endpoint, call, timeout = patience.timeout } = options;
+  const how = { call, patience: { ...patience, timeout } };
+  if (endpoint || command) {
+    const survey = await (endpoint
+      ? surveyHttp(endpoint, how)
+      : surveyStdio({ command: command ?? [], cwd }, how));
+    interruption.throwIfAborted();
+    return report([survey], options);
+  }
+  const { project, runnable, notes } = builtProject(cwd);
+  const name = options.name ?? project.answers.serverName;
+  const result = report(await surveyProject(runnable, how), { ...options, name });
+  return { ...result, notes: [...result.notes, ...notes] };
+}
+
+/** Repeats the smoke test of the project's creation. */
+export async function checkWithInspector({ cwd, storeUrl }: CheckOptions): Promise<SmokeReport> {
+  const { project, runnable, notes } = builtProject(cwd);
+  const { smokeCall } = await import("../targets/typescript/starters.js");
+  const result = await smokeTest({
+    ...runnable,
+    inspector: fetchInspector(),
+    call: smokeCall(project),
+    storeUrl,
+    mcpGen: mcpGenCommand(),
+  });
+  return { ...result, notes: [...result.notes, ...notes] };
+}
