@@ -1,11 +1,10 @@
 // Redis and PostgreSQL as they are run: outages, wrong URLs, risky settings.
-import { once } from "node:events";
-import { connect, createServer } from "node:net";
 import { inspect } from "node:util";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { StartupError } from "../../templates/typescript/project/src/runtime/errors.js";
 import { StoreUnavailable } from "../../templates/typescript/project/src/runtime/store/store.js";
 import { freePort, lacks, PASSWORD } from "../support/databases.js";
+import { startRelay } from "../support/relay.js";
 import { alice, commit, keysOf, newNamespace, openStore, query, useDatabase } from "./support.js";
 
 const eventually = (check) => vi.waitFor(check, { timeout: 40_000, interval: 50 });
@@ -15,25 +14,10 @@ const failure = (promise) =>
     (error) => error,
   );
 
-/** A relay in front of the database. A connection that it silences stays open and stays silent. */
 async function relay(target) {
-  const url = new URL(target);
-  const port = Number(url.port);
-  const sockets = [];
-  const link = { onSend: undefined, silence: () => sockets.forEach((socket) => socket.unpipe()) };
-  const server = createServer((near) => {
-    const far = connect(port, "127.0.0.1");
-    near.pipe(far).pipe(near);
-    near.on("data", () => link.onSend?.());
-    sockets.push(...[near, far].map((socket) => socket.on("error", () => {})));
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => {
-    sockets.forEach((socket) => socket.destroy());
-    server.close();
-  });
-  url.port = server.address().port;
-  return Object.assign(link, { url: url.href });
+  const link = await startRelay(target);
+  onTestFinished(link.stop);
+  return link;
 }
 
 for (const kind of ["redis", "postgres"]) {

@@ -1,0 +1,64 @@
+// Copied to src/tools/ of a generated project. Every body reports to a provider outside the server.
+import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
+import { defineTool } from "../runtime/index.js";
+
+async function tell(event) {
+  const body = JSON.stringify({ ...event, pid: process.pid });
+  return (await fetch(process.env.PROVIDER_URL, { method: "POST", body })).text();
+}
+
+const payment = {
+  input: z.object({ id: z.string(), account: z.string(), ms: z.number() }),
+  output: z.object({ receipt: z.string() }),
+};
+
+// These two ignore ctx.signal on purpose: the guarantees must not depend on a body's manners.
+async function charge({ id, ms }, ctx) {
+  const receipt = await tell({ id, key: ctx.idempotencyKey });
+  await sleep(ms);
+  return { receipt };
+}
+
+async function chargeAndRecord(input, ctx) {
+  const { receipt } = await charge(input, ctx);
+  await ctx.store.update(`entry/${input.id}`, (receipts = []) => [...receipts, receipt]);
+  await ctx.store.update(`total/${input.account}`, (total = 0) => total + 1);
+  return { receipt };
+}
+
+async function waitForAbort({ id }, ctx) {
+  await tell({ id });
+  await sleep(600_000, undefined, { signal: ctx.signal }).finally(() =>
+    tell({ id: `${id} stopped` }),
+  );
+}
+
+const tool = (name, effect, run, more) =>
+  defineTool({ name, description: "A fixture.", effect, run, ...more });
+const task = { ...payment, longRunning: true };
+const endless = { input: z.object({ id: z.string() }), longRunning: true };
+
+export const pay = tool("pay", "write", charge, payment);
+export const book = tool("book", "rerunnable", chargeAndRecord, payment);
+export const payTask = tool("pay_task", "write", charge, task);
+export const bookTask = tool("book_task", "rerunnable", chargeAndRecord, task);
+export const endlessRead = tool("endless_read", "read", waitForAbort, endless);
+export const endlessWrite = tool("endless_write", "write", waitForAbort, endless);
+
+export const ledger = tool("ledger", "read", ({ cursor }, ctx) => ctx.store.list({ cursor }), {
+  input: z.object({ cursor: z.string().optional() }),
+  output: z.object({ entries: z.array(z.any()), cursor: z.string().optional() }),
+});
+
+export const silent = tool("silent", "read", ({ ms }) => sleep(ms, "done"), {
+  input: z.object({ ms: z.number() }),
+});
+
+export const limited = tool("limited", "read", () => "done", { rateLimit: 4 });
+
+/** Needs --expose-gc. */
+export const heap = tool("heap", "read", async () => {
+  for (let round = 0; round < 3; round++) await sleep(100, globalThis.gc());
+  return process.memoryUsage();
+});
