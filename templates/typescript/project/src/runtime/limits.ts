@@ -3,6 +3,7 @@ import type { Settings } from "./settings.js";
 
 const MAX_DEPTH = 64;
 const MAX_ID_CHARS = 256;
+const MAX_URI_CHARS = 2048;
 const MAX_ERROR_CHARS = 2000;
 
 /** Says which limit a parsed message breaks, before anything recursive or per-element sees it. */
@@ -25,11 +26,11 @@ export function overLimit(message: unknown, settings: Settings): string | undefi
     }
     return undefined;
   }
-  // Every reply repeats its request's id.
   for (const each of Array.isArray(message) ? message : [message]) {
-    const id: unknown = each?.id;
-    if (typeof id === "string" && id.length > MAX_ID_CHARS) {
-      return `A request id has at most ${MAX_ID_CHARS} characters.`;
+    // Every reply repeats the id, and URIs are matched against templates by regular expressions.
+    if (each?.id?.length > MAX_ID_CHARS) return `An id has at most ${MAX_ID_CHARS} characters.`;
+    if (each?.params?.uri?.length > MAX_URI_CHARS) {
+      return `A URI has at most ${MAX_URI_CHARS} characters.`;
     }
   }
   return visit(message, 1);

@@ -2,7 +2,6 @@ import {
   createMcpHandler,
   INVALID_REQUEST,
   isJsonContentType,
-  PARSE_ERROR,
   readRequestBody,
 } from "@modelcontextprotocol/server";
 import type { App } from "../app.js";
@@ -54,7 +53,9 @@ export function createEndpoint(app: App, resourceMetadataUrl?: string): Endpoint
         if (text === undefined) return refuse(413, `The request is larger than ${max} bytes.`);
         body = JSON.parse(text);
       } catch {
-        return refuse(400, "Parse error: Invalid JSON", PARSE_ERROR);
+        // The SDK has the right refusal for a body that is no JSON, and an empty one gets it too.
+        const { url, method, headers } = request;
+        return viaSdk(new Request(url, { method, headers }), caller, undefined);
       }
       const problem = overLimit(body, settings);
       if (problem) return refuse(400, problem, INVALID_REQUEST, idOf(body));
