@@ -64,7 +64,9 @@ export const importOpenApiCommand = withImportFlags(
     const { report, text: outcome } = await runImport(project, source, flags);
     const plan = projectPlan(project);
     applyPlan(plan, flags);
-    const changes = plan.changes.filter(({ path }) => !path.startsWith("src/runtime/"));
+    // Hundreds of lines would bury what was skipped.
+    const listed = flags.dryRun || report.added.length <= 20;
+    const changes = plan.changes.filter(({ path }) => listed || !path.startsWith("src/tools/"));
     const build = `Build the server to use them: ${project.answers.packageManager} run build`;
     const text = [
       planText(flags, { ...plan, changes }),

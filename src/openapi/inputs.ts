@@ -4,7 +4,7 @@ import type { Document } from "./document.js";
 import { type Json, list, object, text, Unimportable } from "./json.js";
 import type { Operation } from "./operations.js";
 import { prose } from "./prose.js";
-import { toShape } from "./shapes.js";
+import { isScalar, toShape } from "./shapes.js";
 
 /** One value that an operation takes, under its name on the wire. */
 export interface Input {
@@ -124,8 +124,7 @@ export function styleOf(
     ? declared.collectionFormat === "multi"
     : Boolean(declared.explode ?? style === "form");
 
-  const isScalar = !["array", "object", "union", "any"].includes(shape.type);
-  if (isScalar && style !== "label" && style !== "matrix") return undefined;
+  if (isScalar(shape) && style !== "label" && style !== "matrix") return undefined;
   return style === usual && explode === (style === "form") ? undefined : { style, explode };
 }
 

@@ -1,6 +1,6 @@
-import RandExp from "randexp";
 import type { Shape } from "../core/tool-spec.js";
 import { type Json, list, text } from "./json.js";
+import { isPortable, matches, textsFor } from "./patterns.js";
 
 type StringShape = Extract<Shape, { type: "string" }>;
 
@@ -63,42 +63,15 @@ export function stringShape(schema: Json): Shape {
   if (!fits(shape, shape.example)) shape.example = undefined;
   // A pattern for which no text can be found is more likely wrong than strict: it is only told.
   const examples = [shape.example, schema.example, ...list(schema.examples)];
-  const example = pattern && isPortable(pattern) && matching({ ...shape, pattern }, examples);
+  const example =
+    pattern &&
+    isPortable(pattern) &&
+    [...examples, ...textsFor(pattern, shape.minLength)].find(
+      (each) => each !== "" && fits({ ...shape, pattern }, each),
+    );
   if (example) Object.assign(shape, { pattern, example });
   const hints = [format && `Format: ${format}.`, pattern && !example && `Pattern: ${pattern}`];
   return { ...shape, description: hints.filter(Boolean).join(" ") };
-}
-
-/** Whether it means the same to zod, which compiles it plainly, and to clients, which add `u`. */
-function isPortable(pattern: string): boolean {
-  // Control characters are left out too: a project's linter refuses them.
-  if (/\\[pP]\{|\\u\{|\\(x|u00)[01]|\\c|[\p{Cc}\p{M}\u200d\u{10000}-\u{10ffff}]/u.test(pattern))
-    return false;
-  try {
-    return Boolean(new RegExp(pattern, "u"));
-  } catch {
-    return false;
-  }
-}
-
-/** Text that the pattern accepts: an example from the document, or else made from the pattern. */
-function matching(shape: StringShape, examples: unknown[]): string | undefined {
-  const given = examples.find((example) => example !== "" && fits(shape, example));
-  if (given !== undefined) return given as string;
-  if (/\{\d{4}/.test(shape.pattern!)) return undefined;
-  for (const length of [1, shape.minLength ?? 4, 0]) {
-    try {
-      const maker = new RandExp(shape.pattern!);
-      maker.max = length;
-      maker.defaultRange.subtract(32, 47);
-      maker.randInt = (from, to) => Math.min(from + length, to);
-      const made = maker.gen();
-      if (made !== "" && fits(shape, made)) return made;
-    } catch {
-      // The library knows less syntax than JavaScript does.
-    }
-  }
-  return undefined;
 }
 
 /** Whether a default or an example is of the shape. Real documents have many that are not. */
@@ -109,7 +82,7 @@ export function fits(shape: Shape, value: unknown): boolean {
         typeof value === "string" &&
         value.length >= (shape.minLength ?? 0) &&
         value.length <= (shape.maxLength ?? Infinity) &&
-        new RegExp(shape.pattern ?? "").test(value)
+        (shape.pattern === undefined || matches(shape.pattern, value))
       );
     case "number":
     case "integer":

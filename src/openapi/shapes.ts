@@ -55,7 +55,18 @@ export function toShape(document: Document, node: unknown, asArguments = false):
   }
 }
 
+/** A scalar is the same at any depth, and large documents reach each one thousands of times. */
+const scalars = new WeakMap<Json, Shape>();
+
 function convert(walk: Walk, node: unknown, depth: number, asArguments = false): Shape {
+  const shape = scalars.get(object(node)) ?? describedShape(walk, object(node), depth, asArguments);
+  const values = shape.type === "enum" ? shape.values.length : 0;
+  walk.budget -= 30 + (shape.description?.length ?? 0) + 10 * values;
+  if (walk.budget < 0) throw tooLarge;
+  return shape;
+}
+
+function describedShape(walk: Walk, node: Json, depth: number, asArguments: boolean): Shape {
   const identity = walk.document.target(node);
   const schema = flatten(walk.document, node);
   const cyclic = walk.ancestors.has(identity);
@@ -70,34 +81,47 @@ function convert(walk: Walk, node: unknown, depth: number, asArguments = false):
     shape.nullable = shape.type !== "any";
   }
   if (schema.default !== "" && fits(shape, schema.default)) shape.default = schema.default;
-
-  walk.budget -=
-    30 + (shape.description?.length ?? 0) + (shape.type === "enum" ? 10 * shape.values.length : 0);
-  if (walk.budget < 0) throw tooLarge;
+  if (isScalar(shape) && !schema.oneOf && !schema.anyOf) scalars.set(node, shape);
   return shape;
 }
+
+export const isScalar = ({ type }: Shape): boolean =>
+  !["array", "object", "union", "any"].includes(type);
 
 function bareShape(walk: Walk, schema: Json, depth: number, asArguments: boolean): Shape {
   const values = enumValues(schema);
   if (values.length > 0 && values.length <= MAX_ENUM_VALUES) return { type: "enum", values };
 
-  const { oneOf, anyOf, description: _description, default: _default, ...common } = schema;
-  const choices = list(oneOf ?? anyOf);
+  const choices = list(schema.oneOf ?? schema.anyOf);
+  const options = choices.filter((choice) => object(choice).type !== "null");
+  // "This or null" is no real choice, and takes no depth.
+  const single = options.length === 1;
   // A subtype inherits its parent's list of subtypes. Choices that only add rules shape nothing.
   const branches =
     !walk.ancestors.has(choices) &&
-    choices.some((choice) => SHAPING_KEYS.some((key) => key in object(choice)));
-  if (branches && depth > 0) {
-    walk.ancestors.add(choices);
-    const options = choices.filter((choice) => object(choice).type !== "null");
-    const shapes = options.map((option) => convert(walk, { allOf: [common, option] }, depth - 1));
-    walk.ancestors.delete(choices);
-    const shape = union(shapes);
-    return options.length < choices.length && shape.type !== "any"
-      ? { ...shape, nullable: true }
-      : shape;
+    options.some((option) => SHAPING_KEYS.some((key) => key in object(option)));
+  if (!branches || (depth <= 0 && !single)) {
+    return union(typesOf(schema).map((type) => typedShape(walk, schema, type, depth, asArguments)));
   }
-  return union(typesOf(schema).map((type) => typedShape(walk, schema, type, depth, asArguments)));
+
+  const {
+    oneOf: _one,
+    anyOf: _any,
+    description: _text,
+    default: _default,
+    nullable: _null,
+    ...common
+  } = schema;
+  walk.ancestors.add(choices);
+  const shape = union(
+    options.map((option) =>
+      convert(walk, { allOf: [common, option] }, single ? depth : depth - 1, single && asArguments),
+    ),
+  );
+  walk.ancestors.delete(choices);
+  return options.length < choices.length && shape.type !== "any"
+    ? { ...shape, nullable: true }
+    : shape;
 }
 
 function enumValues(schema: Json): (string | number | boolean)[] {
@@ -153,7 +177,7 @@ function objectShape(walk: Walk, schema: Json, depth: number, asArguments: boole
   for (const name of required) if (name && !properties.has(name)) properties.set(name, extra);
 
   const fields: Field[] = [...properties]
-    .filter(([, node]) => flatten(walk.document, node).readOnly !== true)
+    .filter(([, node]) => !isReadOnly(walk.document, object(node)))
     .map(([name, node]) => ({
       name,
       shape: convert(walk, node, depth - 1),
@@ -164,6 +188,10 @@ function objectShape(walk: Walk, schema: Json, depth: number, asArguments: boole
     isObject(extra) && !schema.patternProperties ? convert(walk, extra, depth - 1) : open;
   const shape: Shape = { type: "object", fields, rest };
   return asArguments && !rest ? shape : withPortableKeys(shape);
+}
+
+function isReadOnly(document: Document, node: Json): boolean {
+  return (node.$ref || node.allOf ? flatten(document, node) : node).readOnly === true;
 }
 
 /** Keys that clients would refuse in a schema are described instead, and passed on as they are. */

@@ -4,6 +4,7 @@ import { dirname, isAbsolute, relative, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { CORE_SCHEMA, load, mergeTag, YAMLException } from "js-yaml";
 import { stripComments } from "jsonc-parser";
+import { UsageError } from "../core/errors.js";
 import { interruption } from "../system/interrupt.js";
 
 const MAX_BYTES = 64 * 1024 * 1024;
@@ -12,14 +13,19 @@ const MAX_REDIRECTS = 5;
 const FETCH_SECONDS = 60;
 
 export function toUrl(fileOrUrl: string): URL {
-  return /^(https?|file):\/\//i.test(fileOrUrl) ? new URL(fileOrUrl) : pathToFileURL(fileOrUrl);
+  if (!/^(https?|file):\/\//i.test(fileOrUrl)) return pathToFileURL(fileOrUrl);
+  if (URL.canParse(fileOrUrl)) return new URL(fileOrUrl);
+  throw new UsageError(`${fileOrUrl} is not a valid URL.`);
 }
 
 /** For messages. A URL's query is left out, because it often holds a token. */
 export function label(url: URL): string {
-  if (url.protocol !== "file:" || url.host) return `${url.protocol}//${url.host}${url.pathname}`;
-  const path = fileURLToPath(url);
-  return relative(".", path).startsWith("..") ? path : relative(".", path) || ".";
+  try {
+    const path = fileURLToPath(url);
+    return relative(".", path).startsWith("..") ? path : relative(".", path) || ".";
+  } catch {
+    return `${url.protocol}//${url.host}${url.pathname}`;
+  }
 }
 
 /** Reads a document and the files it refers to, within one budget and the places allowed. */

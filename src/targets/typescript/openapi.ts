@@ -15,6 +15,8 @@ import { helperNames, requestSource } from "./openapi-request.js";
 import { addUpstream } from "./sync.js";
 import { sampleObject } from "./zod.js";
 
+const BATCH = 32;
+
 export const apiPath = (apiName: string): string => `src/apis/${fileStem(apiName)}.ts`;
 const variableOf = (server: string): string => identifier(`${server}_api`);
 const template = (name: string): string => readTemplate(`typescript/items/${name}.hbs`);
@@ -58,8 +60,11 @@ export async function addApiTools(project: Project, api: ApiSpec, tools: ApiTool
   await addUpstream(project);
   await addApiFile(project, api);
   listSettings(project, api);
-  for (const item of await Promise.all(tools.map((tool) => apiToolItem(api, tool))))
-    addItem(project, item);
+  // The formatter works on other threads; in batches, its memory stays small.
+  for (let start = 0; start < tools.length; start += BATCH) {
+    const items = tools.slice(start, start + BATCH).map((tool) => apiToolItem(api, tool));
+    for (const item of await Promise.all(items)) addItem(project, item);
+  }
   await addTest(project, api, tools);
 }
 

@@ -1,0 +1,111 @@
+import { $RefParser, type FileInfo } from "@apidevtools/json-schema-ref-parser";
+import { isObject, type Json, object, Unimportable } from "./json.js";
+import { cause, label, type Sources } from "./source.js";
+
+/** Stands in for a file that could not be read, so that only the operations that need it fail. */
+const UNREADABLE = "x-mcp-gen-unreadable";
+
+/**
+ * Reads the files that `root` refers to, and gives the function that follows one reference.
+ * Nothing is expanded in advance: most references are in responses, which the import ignores.
+ */
+export async function loadReferences(
+  sources: Sources,
+  rootUrl: URL,
+  root: Json,
+): Promise<(node: unknown) => Json> {
+  // The library re-encodes paths, so it is given a plain alias for each file's URL.
+  const aliases = new Map<string, string>();
+  const urls = new Map<string, URL>();
+  function aliasOf(url: URL): string {
+    const file = withoutHash(url.href);
+    if (!aliases.has(file)) aliases.set(file, `https://document.invalid/${aliases.size}`);
+    urls.set(aliases.get(file)!, new URL(file));
+    return aliases.get(file)!;
+  }
+  const rootAlias = aliasOf(rootUrl);
+
+  const places = new WeakMap<Json, string>();
+  function prepare(value: unknown, url: URL): void {
+    const file = label(url);
+    const { references, named } = scan(value);
+    for (const [node, pointer] of references) {
+      const written = node.$ref as string;
+      places.set(node, `${file} at ${pointer} refers to ${written}`);
+      const ref = named.get(written) ?? written;
+      if (url === rootUrl && written.startsWith("#/")) continue;
+      const target = URL.canParse(ref, url.href) && new URL(ref, url);
+      node.$ref = target ? aliasOf(target) + target.hash : "#/not-a-url";
+    }
+  }
+
+  const problems = new Map<string, string>();
+  async function read({ url: alias }: FileInfo): Promise<unknown> {
+    const url = urls.get(alias);
+    if (!url) return { [UNREADABLE]: "it points at nothing" };
+    try {
+      const value = await sources.referenced(url);
+      if (typeof value !== "object" || value === null) throw new Error("it holds no object");
+      prepare(value, url);
+      return value;
+    } catch (error) {
+      problems.set(alias, `cannot read ${label(url)}: ${cause(error)}`);
+      return { [UNREADABLE]: problems.get(alias) };
+    }
+  }
+
+  prepare(root, rootUrl);
+  const refs = await new $RefParser().resolve(rootAlias, root, {
+    // Our reader replaces the library's own, which would go to any file or host.
+    resolve: { file: false, http: false, allowed: { order: 1, canRead: true, read } },
+    parse: {
+      parsed: { order: 1, canParse: true, allowEmpty: true, parse: (file: FileInfo) => file.data },
+    },
+  });
+
+  function lookUp(ref: string): Json | string {
+    try {
+      const found = object(refs.get(ref));
+      if (typeof found.$ref === "string") return "it only leads to itself";
+      return (found[UNREADABLE] as string | undefined) ?? found;
+    } catch (error) {
+      const { source = "" } = error as { source?: string };
+      return (
+        problems.get(withoutHash(ref)) ??
+        problems.get(withoutHash(source)) ??
+        "it points at nothing"
+      );
+    }
+  }
+
+  const targets = new Map<string, Json | string>();
+  return (node) => {
+    if (!isObject(node) || typeof node.$ref !== "string") return object(node);
+    const found = targets.get(node.$ref) ?? lookUp(node.$ref);
+    targets.set(node.$ref, found);
+    if (typeof found !== "string") return found;
+    throw new Unimportable(`${places.get(node) ?? "a reference is broken"}: ${found}`);
+  };
+}
+
+const withoutHash = (url: string): string => url.replace(/#.*/s, "");
+
+/** A file's references, each with its place, and where each `$id` and `$anchor` leads. */
+function scan(root: unknown): { references: [Json, string][]; named: Map<unknown, string> } {
+  const references: [Json, string][] = [];
+  const named = new Map<unknown, string>();
+  const seen = new Set<object>();
+  function visit(node: unknown, pointer: string): void {
+    if (typeof node !== "object" || node === null || seen.has(node)) return;
+    seen.add(node);
+    if (isObject(node) && typeof node.$ref === "string") references.push([node, pointer]);
+    if ("$id" in node) named.set(node.$id, pointer.replaceAll("%", "%25"));
+    if ("$anchor" in node) named.set(`#${node.$anchor}`, pointer.replaceAll("%", "%25"));
+    for (const [key, child] of Object.entries(node)) {
+      if (typeof child !== "object") continue;
+      visit(child, `${pointer}/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`);
+    }
+  }
+  visit(root, "#");
+  return { references, named };
+}

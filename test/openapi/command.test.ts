@@ -1,0 +1,203 @@
+import { appendFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import { spawn } from "@lydell/node-pty";
+import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { draftProject } from "../../src/commands/create.js";
+import { importOpenApi } from "../../src/commands/import-openapi.js";
+import { binPath, createMcpServer, mcpGen, scratch, scratchEnv } from "../support/cli.js";
+import { generate } from "../support/project.js";
+import { openapi, save } from "./support.js";
+
+const components = { securitySchemes: { token: { type: "http", scheme: "bearer" } } };
+const paths = {
+  "/cats": {
+    get: { operationId: "listCats", tags: ["Cats"] },
+    post: { operationId: "addCat", tags: ["Cats"], security: [{ token: [] }] },
+  },
+  "/dogs": {
+    get: { operationId: "listDogs", tags: ["dogs, big"] },
+    trace: { tags: ["dogs, big"] },
+  },
+  "/hello": { get: { operationId: "hello" } },
+};
+const pets = (more = {}) => save({ "pets.json": openapi(paths, { components, ...more }) });
+const many = (count) =>
+  save({
+    "many.json": openapi(
+      Object.fromEntries(
+        Array.from({ length: count }, (_, n) => [`/p${n}`, { get: { tags: [`t${n % 2}`] } }]),
+      ),
+    ),
+  });
+
+const draft = (sets = []) =>
+  draftProject({ directory: join(scratch(), "pets"), answers: {}, tools: { sets, own: [] } });
+const namesOf = (tools) => tools.map(({ name }) => name);
+
+describe("choosing", () => {
+  test.each([
+    [{ tag: ["cats"] }, ["list_cats", "add_cat"], 0],
+    [{ tag: ["dogs, big"], operation: ["addCat"] }, ["add_cat", "list_dogs"], 1],
+    [{ operation: ["get /dogs,list_cats"] }, ["list_cats", "list_dogs"], 0],
+    [{}, ["list_cats", "add_cat", "list_dogs", "hello"], 1],
+  ])("%j gives %j", async (options, names, skipped) => {
+    const report = await importOpenApi(await draft(), { source: pets(), ...options });
+    expect(namesOf(report.added)).toEqual(names);
+    expect(report.skipped).toHaveLength(skipped);
+  });
+
+  test("a parent tag chooses its children's operations", async () => {
+    const source = pets({ openapi: "3.2.0", tags: [{ name: "Cats", parent: "animals" }] });
+    expect((await importOpenApi(await draft(), { source, tag: ["animals"] })).added).toHaveLength(
+      2,
+    );
+  });
+
+  test.each([
+    [{ tag: ["birds"] }, {}, "The tags are: Cats (2), dogs, big (1)."],
+    [{ operation: ["fly"] }, {}, 'No operation is called "fly"'],
+    [{ operation: ["TRACE /dogs"] }, {}, "TRACE /dogs: TRACE requests cannot be sent"],
+    [{}, { servers: [{ url: "/v3" }] }, "--base-url"],
+    [{ baseUrl: "http://user:password@127.0.0.1" }, {}, "no password"],
+  ])("%j on %j is refused", async (options, more, message) => {
+    await expect(importOpenApi(await draft(), { source: pets(more), ...options })).rejects.toThrow(
+      message,
+    );
+  });
+
+  test("past 40 tools, it wants a selection or --all", async () => {
+    expect((await importOpenApi(await draft(), { source: many(40) })).added).toHaveLength(40);
+    await expect(importOpenApi(await draft(), { source: many(41) })).rejects.toThrow(
+      /41 tools, about [\d,]+ tokens.*--all.*t0 \(21\)/,
+    );
+    expect(
+      (await importOpenApi(await draft(), { source: many(41), all: true })).added,
+    ).toHaveLength(41);
+  });
+});
+
+describe("importing again", () => {
+  test("keeps a tool's name when the document gains one that collides with it", async () => {
+    const project = await draft(["hello"]);
+    const first = await importOpenApi(project, { source: pets() });
+    expect(first.added[3]).toMatchObject({
+      name: expect.stringMatching(/^hello_/),
+      renamedFrom: "hello",
+    });
+    const second = await importOpenApi(project, {
+      source: pets({ paths: { "/v2": { get: { operationId: "list_cats" } }, ...paths } }),
+    });
+    expect(namesOf(second.existing)).toEqual(namesOf(first.added));
+    expect(second.added).toMatchObject([{ operation: "GET /v2", renamedFrom: "list_cats" }]);
+  });
+
+  test("says which line the API's file needs for a new credential", async () => {
+    const project = await draft();
+    await importOpenApi(project, { source: pets() });
+    const source = pets({
+      paths: { "/new": { get: { security: [{ b: [] }] } } },
+      components: { securitySchemes: { b: { type: "http", scheme: "basic" } } },
+    });
+    const line = /add (basic: .*,) and import again/.exec(
+      (await importOpenApi(project, { source })).skipped[0].reason,
+    )[1];
+    project.files.write(
+      "src/apis/pets.ts",
+      project.files.read("src/apis/pets.ts").replace("  bearer:", `${line}\n$&`),
+    );
+    expect((await importOpenApi(project, { source })).settings).toEqual([
+      "PETS_USERNAME",
+      "PETS_PASSWORD",
+    ]);
+  });
+
+  test("does not give another API of the same title this one's credentials", async () => {
+    const project = await draft();
+    await importOpenApi(project, { source: pets() });
+    const source = pets({ servers: [{ url: "http://127.0.0.1:4011" }] });
+    await expect(importOpenApi(project, { source })).rejects.toThrow("--api-name");
+    expect((await importOpenApi(project, { source, apiName: "other" })).settings).toEqual([
+      "OTHER_TOKEN",
+    ]);
+  });
+});
+
+describe("the commands", () => {
+  let root;
+  beforeAll(async () => {
+    root = await generate(["--openapi", pets(), "--operation", "listCats"]);
+  });
+  const read = (path) => readFileSync(join(root, path), "utf8");
+
+  test("creation makes no starter tools, and lists the API's settings", () => {
+    expect(readdirSync(join(root, "src/tools"))).toEqual(["index.ts", "list-cats.ts"]);
+    expect(read(".env.example")).toMatch(
+      /^# PETS_BASE_URL=http:\/\/127\.0\.0\.1:4010\/v1\nPETS_TOKEN=$/m,
+    );
+  });
+
+  test("a second import adds what is new and overwrites nothing", async () => {
+    const edited = [
+      "src/tools/list-cats.ts",
+      "src/apis/pets.ts",
+      "test/apis/pets.test.ts",
+      ".env.example",
+    ];
+    for (const path of edited) appendFileSync(join(root, path), "// mine\n");
+    const before = edited.map(read);
+    const args = ["import-openapi", pets(), "--tag", "cats", "--json"];
+
+    expect((await mcpGen([...args, "--dry-run"], { cwd: root })).json.added).toHaveLength(1);
+    expect(existsSync(join(root, "src/tools/add-cat.ts"))).toBe(false);
+    const { json } = await mcpGen(args, { cwd: join(root, "src") });
+    expect(json).toMatchObject({
+      ok: true,
+      added: [{ name: "add_cat" }],
+      existing: [{ name: "list_cats" }],
+    });
+    expect(edited.map(read)).toEqual(before);
+    expect((await mcpGen(args, { cwd: root })).json.changes).toEqual([]);
+  });
+
+  test("a record from a newer version is refused", async () => {
+    const cwd = await generate(["--tools", "none"]);
+    writeFileSync(join(cwd, ".mcp-gen/openapi.json"), '{"format":2}');
+    expect(await mcpGen(["import-openapi", pets()], { cwd })).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining("format 2"),
+    });
+  });
+
+  test.each([[["--openapi", "missing.yaml"]], [["--all"]]])(
+    "creation with %j writes nothing",
+    async (flags) => {
+      const cwd = scratch();
+      expect((await createMcpServer(["api", "--no-install", ...flags], { cwd })).exitCode).toBe(2);
+      expect(readdirSync(cwd)).toEqual([]);
+    },
+  );
+
+  test("a terminal asks for the base URL, and finds a tag by typing", async () => {
+    const cwd = await generate(["--tools", "none"]);
+    const args = [await binPath("mcp-gen"), "import-openapi", pets({ servers: [{ url: "/v3" }] })];
+    const child = spawn(process.execPath, args, { cwd, cols: 200, env: scratchEnv() });
+    let screen = "";
+    let exitCode;
+    child.onData((data) => (screen += data));
+    child.onExit((exit) => (exitCode = exit.exitCode));
+    onTestFinished(() => void (exitCode ?? child.kill()));
+    const patience = { timeout: 30_000 };
+    async function on(text, keys) {
+      await vi.waitFor(() => expect(stripVTControlCharacters(screen)).toContain(text), patience);
+      if (keys) child.write(keys);
+    }
+
+    await on("base URL?", "http://127.0.0.1:4010\r");
+    await on("Everything: 4 tools, about", "tag cats");
+    await on("(1 match)", "\t\r");
+    await on("They call http://127.0.0.1:4010/v3");
+    await vi.waitFor(() => expect(exitCode).toBe(0), patience);
+    expect(readdirSync(join(cwd, "src/tools"))).toEqual(["add-cat.ts", "index.ts", "list-cats.ts"]);
+  });
+});

@@ -1,0 +1,59 @@
+import { once } from "node:events";
+import { expect, test } from "vitest";
+import {
+  OutcomeUnknown,
+  ToolError,
+} from "../../templates/typescript/project/src/runtime/errors.js";
+import {
+  asUuid,
+  defineApi,
+} from "../../templates/typescript/project/src/runtime/upstream/index.js";
+import { mock } from "./support.js";
+
+function charge(url, { timeoutSeconds, signal = new AbortController().signal } = {}) {
+  const api = defineApi({
+    name: "Bank",
+    baseUrl: { setting: "TEST_BANK_URL", default: url },
+    timeoutSeconds,
+  });
+  return api.call(
+    { idempotencyKey: "key", signal, log: { debug() {} } },
+    { method: "POST", path: "/charges", body: { cents: 1 } },
+  );
+}
+
+test.each([
+  ["before its headers", () => {}],
+  ["in its body", (_, response) => response.writeHead(200).write("{")],
+])("a write whose answer stalls %s has an unknown outcome", async (_, stall) => {
+  const error = await charge((await mock(stall)).url, { timeoutSeconds: 0.2 }).catch(
+    (thrown) => thrown,
+  );
+  expect(error).toBeInstanceOf(OutcomeUnknown);
+  expect(error.message).toContain("within 0.2 seconds");
+});
+
+test("a refused connection, or a call that has ended, means that nothing happened", async () => {
+  const { url, server, requests } = await mock();
+  await expect(charge(url, { signal: AbortSignal.abort() })).rejects.toBeInstanceOf(ToolError);
+  expect(requests).toEqual([]);
+  await once(server.close(), "close");
+  const error = await charge(url).catch((thrown) => thrown);
+  expect(error).toBeInstanceOf(ToolError);
+  expect(error.message).toContain("ECONNREFUSED");
+});
+
+test("a 307 is followed with its body, and a 303 is the write's answer", async () => {
+  const api = await mock(({ url }, response) =>
+    response.writeHead(url === "/charges" ? 307 : 303, { Location: "/next" }).end(),
+  );
+  expect((await charge(api.url)).content[1].text).toBe("Location: /next");
+  expect(api.requests.map(({ url, body }) => `${url} ${body}`)).toEqual([
+    '/charges {"cents":1}',
+    '/next {"cents":1}',
+  ]);
+});
+
+test("a key always gives the same UUID", () => {
+  expect(asUuid("a")).toBe("ca978112-ca1b-4bdc-8afa-c231b39a23dc");
+});
