@@ -19,7 +19,7 @@ async function load(path) {
   return import(`data:text/javascript,${encodeURIComponent(output[0].code)}`);
 }
 
-export const { lacks, startDatabase } = await load("test/support/databases.ts");
+export const { freePort, lacks, startDatabase } = await load("test/support/databases.ts");
 export const { call, inParallel, output, rpc } = await load("test/faults/client.ts");
 const { addFixtureTools, Replica } = await load("test/faults/replica.ts");
 export { Replica };

@@ -1,0 +1,165 @@
+// Builds each contender with the same N tools. A builder gives `{ root, args, env }` for node.
+import { appendFileSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { execa } from "execa";
+
+export const repository = fileURLToPath(new URL("../..", import.meta.url));
+export const TOKEN = "benchmark-token-0123456789";
+
+const PINNED = {
+  textbook: [
+    "@modelcontextprotocol/server@2.6.0",
+    "@modelcontextprotocol/node@2.1.2",
+    "hono@4.13.28",
+    "zod@4.6.7",
+  ],
+  xmcp: ["xmcp@1.1.3", "@xmcp-dev/compiler@1.1.3", "zod@4.6.7"],
+  "mcp-framework": ["mcp-framework@0.2.22", "zod@3.25.76"],
+};
+const NO_TELEMETRY = { XMCP_TELEMETRY_DISABLED: "true", DO_NOT_TRACK: "1" };
+
+const INPUT = `{
+  query: z.string().min(1).describe("What to look for"),
+  limit: z.number().int().min(1).max(100).default(20).describe("Rows per page"),
+  status: z.enum(["open", "closed"]).optional().describe("Only this status"),
+  tags: z.array(z.string()).optional().describe("Only with these tags"),
+}`;
+const OUTPUT = "{ query: z.string(), limit: z.number() }";
+const DESCRIPTION = '"Search the records."';
+const RESULT = `({ structuredContent: { query, limit }, content: [{ type: "text", text: JSON.stringify({ query, limit }) }] })`;
+
+const names = (count) => Array.from({ length: count }, (_, index) => `tool_${index}`);
+
+function write(root, files) {
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), text);
+  }
+}
+
+/** Installs the rivals into `scratch`; their servers are built in folders below their install. */
+export async function installRivals(scratch) {
+  for (const [name, packages] of Object.entries(PINNED)) {
+    write(join(scratch, name), { "package.json": '{ "private": true }' });
+    await execa("npm", ["install", "--ignore-scripts", "--save-exact", ...packages], {
+      cwd: join(scratch, name),
+    });
+  }
+}
+
+/** As generated: token auth, rate limiting and logging are on. Without `count`, the default project. */
+export async function ours(root, { count, store = "memory", storeUrl = "memory:" }) {
+  const flags = count ? ["--tools", "none", "--store", store] : [];
+  const create = [join(repository, "bin/create-mcp-server.js"), root, "--name", "bench"];
+  await execa(process.execPath, [...create, "--no-install", "--no-git", ...flags]);
+  symlinkSync(join(repository, "node_modules"), join(root, "node_modules"), "junction");
+  if (count) {
+    const tool = (name, effect) =>
+      `export const ${name} = defineTool({ name: "${name}", description: ${DESCRIPTION}, effect: "${effect}",
+        input: z.object(${INPUT}), output: z.object(${OUTPUT}), run: async ({ query, limit }) => ({ query, limit }) });`;
+    const tools = names(count).map((name, index) => tool(name, index === 1 ? "write" : "read"));
+    const imports = 'import { z } from "zod";\nimport { defineTool } from "../runtime/index.js";';
+    write(root, { "src/tools/all.ts": [imports, ...tools].join("\n") });
+    appendFileSync(join(root, "src/tools/index.ts"), 'export * from "./all.js";\n');
+  }
+  await execa("rolldown", ["-c"], { cwd: root, preferLocal: true });
+  const env = {
+    MCP_AUTH_TOKENS: `me:${TOKEN}`,
+    MCP_RATE_LIMIT: "100000000",
+    ...(count && { MCP_STORE_URL: storeUrl }),
+  };
+  return { root, args: ["build/index.js", count ? "http" : "stdio"], env };
+}
+
+/** The SDK as its documentation shows it: schemas built in the factory, and its Node adapter. */
+export async function textbook(root, { count, stdio }) {
+  const register = (name) =>
+    `server.registerTool("${name}", { description: ${DESCRIPTION}, inputSchema: z.object(${INPUT}),
+      outputSchema: z.object(${OUTPUT}) }, async ({ query, limit }) => ${RESULT});`;
+  const serve = stdio
+    ? 'import { serveStdio } from "@modelcontextprotocol/server/stdio";\nserveStdio(factory);'
+    : `import { createServer } from "node:http";
+      import { toNodeHandler } from "@modelcontextprotocol/node";
+      createServer(toNodeHandler(createMcpHandler(factory))).listen(process.env.PORT, "127.0.0.1");`;
+  write(root, {
+    "index.mjs": `import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
+      import { z } from "zod";
+      function factory() {
+        const server = new McpServer({ name: "bench", version: "1.0.0" });
+        ${names(count).map(register).join("\n")}
+        return server;
+      }
+      ${serve}`,
+  });
+  return { root, args: ["index.mjs"] };
+}
+
+export async function xmcp(root, { count, port }) {
+  const tool = (name) => [
+    `src/tools/${name}.ts`,
+    `import { z } from "zod";
+    export const schema = ${INPUT};
+    export const outputSchema = ${OUTPUT};
+    export const metadata = { name: "${name}", description: ${DESCRIPTION} };
+    export default async ({ query, limit }) => ${RESULT};`,
+  ];
+  const config = {
+    http: { port, host: "127.0.0.1" },
+    paths: { tools: "src/tools", prompts: false, resources: false },
+    typescript: { skipTypeCheck: true },
+  };
+  write(root, {
+    ...Object.fromEntries(names(count).map(tool)),
+    "package.json": '{ "name": "bench", "version": "1.0.0" }',
+    "tsconfig.json": "{}",
+    "xmcp.config.ts": `export default ${JSON.stringify(config)};`,
+  });
+  symlinkSync(join(root, "../node_modules"), join(root, "node_modules"), "junction");
+  await execa("xmcp", ["build"], {
+    cwd: root,
+    preferLocal: true,
+    env: { ...NO_TELEMETRY, HOME: root },
+  });
+  return { root, args: ["dist/http.js"], env: NO_TELEMETRY };
+}
+
+/** Legacy only, with sessions. It runs with plain JSON replies, its faster mode. */
+export async function mcpFramework(root, { count }) {
+  const tool = (name) => [
+    `dist/tools/${name}.js`,
+    `import { MCPTool } from "mcp-framework";
+    import { z } from "zod";
+    export default class extends MCPTool {
+      name = "${name}";
+      description = ${DESCRIPTION};
+      schema = z.object(${INPUT});
+      async execute({ query, limit }) { return { query, limit }; }
+    }`,
+  ];
+  write(root, {
+    ...Object.fromEntries(names(count).map(tool)),
+    "package.json": '{ "name": "bench", "version": "1.0.0", "type": "module" }',
+    "dist/index.js": `import { MCPServer } from "mcp-framework";
+      const options = { port: Number(process.env.PORT), host: "127.0.0.1", responseMode: "batch" };
+      await new MCPServer({ transport: { type: "http-stream", options } }).start();`,
+  });
+  return { root, args: ["dist/index.js"] };
+}
+
+/** Parses the body and answers: no protocol, no checks. */
+export async function floor(root) {
+  write(root, {
+    "index.mjs": `import { createServer } from "node:http";
+      createServer((request, response) => {
+        let body = "";
+        request.on("data", (chunk) => (body += chunk)).on("end", () => {
+          const { id, params } = JSON.parse(body || "{}");
+          const { query, limit = 20 } = params?.arguments ?? {};
+          response.setHeader("content-type", "application/json");
+          response.end(JSON.stringify({ jsonrpc: "2.0", id, result: ${RESULT} }));
+        });
+      }).listen(process.env.PORT, "127.0.0.1");`,
+  });
+  return { root, args: ["index.mjs"] };
+}
