@@ -12,9 +12,12 @@ import type { ToolContext } from "./context.js";
  */
 export type Effect = "read" | "idempotent" | "rerunnable" | "write";
 
-type Returned<Output> = Output extends z.ZodType
-  ? z.input<Output> | Reply<z.input<Output>>
-  : unknown;
+type Literals = "" | 0 | boolean | Literals[] | { [key: string]: Literals };
+
+type Returned<Output> =
+  | (Output extends z.ZodType ? z.input<Output> | Reply<z.input<Output>> : unknown)
+  // Always `never`. While Output is being inferred, it stops a returned "open" widening to string.
+  | ([Output] extends [never] ? Literals : never);
 
 export interface ToolDefinition<
   Input extends z.ZodType = z.ZodType,
