@@ -120,7 +120,8 @@ async function prove(document) {
   const problems = [];
   for (const [program, ...args] of [
     ...["build", "lint", "test"].map((script) => ["npm", "run", script]),
-    ["node", bin("mcp-gen"), "check", "--strict"],
+    // With --all, a large API has too many tools: that is not for the import to mend.
+    ["node", bin("mcp-gen"), "check", "--strict", "--ignore", "tool-count,list-size"],
   ]) {
     const { failed, message } = await execa(program, args, { cwd: root, reject: false });
     if (failed) problems.push(message);

@@ -86,6 +86,8 @@ async function startHttp(project: Project, store: string, cleanups: Cleanups): P
       MCP_PUBLIC_URL: url,
       MCP_AUTH: project.auth,
       MCP_STORE_URL: store,
+      // No load balancer needs time to see it go.
+      MCP_DRAIN_DELAY_SECONDS: "0",
     },
   });
   cleanups.push(() => end(child));

@@ -48,11 +48,9 @@ export function notesFor({ answers }: Project, storeUrl?: string): string[] {
   const needsDatabase = !storeUrl && (answers.store === "redis" || answers.store === "postgres");
   return [
     needsDatabase &&
-      "It needs its database: start the one in compose.yaml, or set MCP_STORE_URL in .env.",
+      "It needs a database: run `docker compose up -d --wait database`, or set MCP_STORE_URL in .env.",
     http && answers.auth === "token" && "The token for HTTP clients is in .env.",
-    http &&
-      answers.auth === "oauth" &&
-      "Set MCP_OAUTH_ISSUER and MCP_PUBLIC_URL in .env to serve HTTP.",
+    http && answers.auth === "oauth" && "Set MCP_OAUTH_ISSUER in .env to serve HTTP.",
   ].filter((note) => note !== false);
 }
 

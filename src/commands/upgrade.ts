@@ -43,7 +43,7 @@ export async function upgradeProject(
   const http = answers.transport !== "stdio";
   if (http && (before.transport === "stdio" || answers.auth !== before.auth)) {
     setAuthToken(project);
-    if (answers.auth === "oauth") notes.push("Set MCP_OAUTH_ISSUER and MCP_PUBLIC_URL in .env.");
+    if (answers.auth === "oauth") notes.push("Set MCP_OAUTH_ISSUER in .env.");
     if ((getEnv(project, "MCP_AUTH") || answers.auth) !== answers.auth) {
       notes.push(`MCP_AUTH in .env still overrides the new default, ${answers.auth}.`);
     }

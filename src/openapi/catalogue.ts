@@ -82,7 +82,7 @@ export function catalogueOf(
 
 /** The length of the tool's JSON in `tools/list`, at four characters a token. */
 function tokensOf({ spec }: ApiTool): number {
-  const frame = spec.effect === "write" ? 560 : 200;
+  const frame = spec.effect === "write" ? 440 : 120;
   return Math.round(
     (frame + spec.name.length + spec.description.length + fieldsLength(spec.input)) / 4,
   );

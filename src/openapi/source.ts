@@ -120,7 +120,16 @@ function parse(content: string): unknown {
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const { mark, reason } = error;
-    throw new Error(mark ? `line ${mark.line + 1}, column ${mark.column + 1}: ${reason}` : reason);
+    if (!mark) throw new Error(reason);
+    const near = content.slice(mark.position - Math.min(mark.column, 20), mark.position + 20);
+    // Spelled out, a tab or a no-break space can be seen.
+    const shown = near
+      .replace(/[\r\n].*/s, "")
+      .replace(
+        /[^\S ]|\p{C}/gu,
+        (space) => `\\u${space.charCodeAt(0).toString(16).padStart(4, "0")}`,
+      );
+    throw new Error(`line ${mark.line + 1}, column ${mark.column + 1}: ${reason}, near "${shown}"`);
   }
 }
 

@@ -55,6 +55,7 @@ describe("files as people save them", () => {
   test.each([
     ['{\n  "openapi": "3.0.0"\n  "paths": {}\n}', /api\.json: line 3, column \d+: missed comma/],
     ['{"openapi": "3.0.0", "paths": {\n"/a": {},\n"/a": {}}}', /line 3.*duplicated/],
+    ["paths:\n\t/a: {}", 'near "\\u0009/a: {}"'],
     ["<!doctype html><html>", /HTML or XML/],
     [Buffer.from("\ufeffopenapi: 3.0.0", "utf16le"), /not UTF-8/],
     ['{"name": "a-package"}', /not an OpenAPI document/],

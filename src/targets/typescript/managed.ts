@@ -23,7 +23,7 @@ const storeUrlHelp: Record<StoreName, string> = {
   memory: "# MCP_STORE_URL=memory:",
   sqlite: "# Unset, it is a file in your data folder.\n# MCP_STORE_URL=sqlite:data/store.sqlite",
   redis: "MCP_STORE_URL=redis://127.0.0.1:6379",
-  postgres: "MCP_STORE_URL=postgres://mcp:PASSWORD@127.0.0.1:5432/mcp",
+  postgres: "POSTGRES_PASSWORD=PASSWORD\nMCP_STORE_URL=postgres://mcp:PASSWORD@127.0.0.1:5432/mcp",
 };
 
 /** Written once, and the user's from then on. */

@@ -47,7 +47,7 @@ function handleItem(request: ToolRequest, serverName: string): Promise<Item> {
     name,
     words: words(name),
     id,
-    description: `Create a ${words(name)} and get its id. ${request.description ?? ""}`.trim(),
+    description: `Create a new ${words(name)} and get its id. ${request.description ?? ""}`.trim(),
     schema: zodObject(fields),
     sample: literal(sampleObject(fields)),
     changed: literal(changed),

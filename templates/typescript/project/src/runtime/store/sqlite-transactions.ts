@@ -12,8 +12,8 @@ interface Job {
 
 export type Transact = <T>(mode: Mode, waitMs: number, work: () => T) => Promise<T>;
 
-// Each takes its lock at once, so that no prepared statement ever finds the file busy: in libsql,
-// one that did keeps its old arguments for its next run, and would answer with another key's row.
+// Each takes its lock at once, so that no prepared statement ever finds the file busy: libsql
+// leaves such a statement half run.
 const BEGIN = { read: "BEGIN; PRAGMA schema_version", write: "BEGIN EXCLUSIVE" };
 
 /**

@@ -56,10 +56,9 @@ export const open: OpenStore = async ({ url, namespace, root, log }) => {
     transact(mode, TIMEOUT_MS, work).catch((error: unknown) => {
       throw unavailable(name, error);
     });
-  const read = (scope: string, key: string): Entry | undefined => {
-    const row = one.get([scope, Date.now(), key]) as Entry | undefined;
-    return row && { value: row.value, version: row.version };
-  };
+  // Not get(): once that has failed, libsql runs it again with its old arguments.
+  const read = (scope: string, key: string): Entry | undefined =>
+    one.all([scope, Date.now(), key])[0] as Entry | undefined;
   const stopPurging = keepPurging(log, () =>
     run("write", () => purge.run([Date.now()]).changes === PURGE_BATCH),
   );

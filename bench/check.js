@@ -1,0 +1,66 @@
+// node bench/check.js [ROUNDS]
+//
+// Wall time of `mcp-gen check` on the default generated project, from start to exit, and of the
+// smoke test with the Inspector already fetched. A check of a local server should take under 3 s.
+import { mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { execa } from "execa";
+
+const repository = fileURLToPath(new URL("..", import.meta.url));
+const rounds = Number(process.argv[2] ?? 7);
+const scratch = mkdtempSync(join(tmpdir(), "check-bench-"));
+const cwd = join(scratch, "my-server");
+const env = {
+  MCP_STORE_URL: "memory:",
+  MCP_AUTH_TOKENS: "me:benchmark-token-0123456789",
+  PORT: "0",
+};
+const bin = (name, args) =>
+  execa(process.execPath, [join(repository, "bin", `${name}.js`), ...args], {
+    cwd: name === "mcp-gen" ? cwd : scratch,
+    env,
+  });
+
+async function urlOf(server) {
+  for await (const line of server.iterable({ from: "stderr" })) {
+    if (line.includes('"listening"')) return JSON.parse(line).url;
+  }
+  throw new Error((await server).stderr);
+}
+
+let server;
+try {
+  await execa(process.execPath, [join(repository, "scripts/build.js")]);
+  await bin("create-mcp-server", [cwd, "--no-install", "--no-git"]);
+  symlinkSync(join(repository, "node_modules"), join(cwd, "node_modules"), "junction");
+  await execa("rolldown", ["-c"], { cwd, preferLocal: true });
+  server = execa(process.execPath, ["build/index.js", "http"], { cwd, env, reject: false });
+  const header = `Authorization: Bearer ${env.MCP_AUTH_TOKENS.split(":")[1]}`;
+  const cases = Object.entries({
+    "check -- node build/index.js": ["--strict", "--", process.execPath, "build/index.js"],
+    "check --url": ["--strict", "--url", await urlOf(server), "--header", header],
+    "check (both transports)": ["--strict"],
+    "check --inspector": ["--inspector"],
+  }).map(([name, args]) => ({ name, args, seconds: [] }));
+
+  // The first round warms the caches. A check that fails ends the benchmark.
+  for (let round = 0; round <= rounds; round++) {
+    for (const { args, seconds } of cases) {
+      const { durationMs } = await bin("mcp-gen", ["check", ...args]);
+      if (round > 0) seconds.push(durationMs / 1000);
+    }
+  }
+  for (const { name, seconds } of cases) {
+    seconds.sort((a, b) => a - b);
+    const [median, slowest] = [seconds[seconds.length >> 1], seconds.at(-1)];
+    console.log(
+      `${name.padEnd(30)} median ${median.toFixed(2)} s, slowest ${slowest.toFixed(2)} s`,
+    );
+  }
+} finally {
+  server?.kill();
+  await server;
+  rmSync(scratch, { recursive: true, force: true });
+}

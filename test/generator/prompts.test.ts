@@ -1,0 +1,122 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import { spawn } from "@lydell/node-pty";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { binPath, scratch, scratchEnv } from "../support/cli.js";
+import { generate } from "../support/project.js";
+import { edit, isRunning, pathWith, read, readJson } from "./support.js";
+
+const [enter, down, ctrlC] = ["\r", "\x1b[B", "\x03"];
+const patience = { timeout: 30_000, interval: 20 };
+
+async function terminal(name, args, cwd, env = {}) {
+  const options = { cwd, cols: 200, rows: 50, env: { ...scratchEnv(), ...env } };
+  const child = spawn(process.execPath, [await binPath(name), ...args], options);
+  let raw = "";
+  let running = true;
+  child.onData((data) => (raw += data));
+  const exitCode = new Promise((resolve) => child.onExit((exit) => resolve(exit.exitCode)));
+  void exitCode.then(() => (running = false));
+  onTestFinished(() => void (running && child.kill()));
+  let seen = 0;
+  const unseen = () => stripVTControlCharacters(raw.slice(seen));
+  return {
+    exitCode,
+    raw: () => raw,
+    /** Waits for new output that holds `text`, then types. */
+    async on(text, ...keys) {
+      await vi.waitFor(() => expect(unseen()).toContain(text), patience);
+      if (keys.length > 0) seen = raw.length;
+      for (const key of keys) child.write(key);
+    },
+  };
+}
+
+test("creation asks for all that is open", async () => {
+  const cwd = scratch();
+  const user = await terminal("create-mcp-server", ["--no-install"], cwd);
+
+  await user.on("Where should it go?", "Team Notes", enter);
+  await user.on("How will clients connect?", down, down, enter);
+  await user.on("Where should it keep its state?", down, enter);
+  await user.on("Which tools", " ", down, " ", down, " ", enter);
+  await user.on("Name a tool of your own", "2fa", enter);
+  await user.on("Start with a letter", "\x7f\x7f\x7f", "Find Note", enter);
+  await user.on("What kind of tool is find_note?", down, enter);
+  await user.on("leave empty to go on", enter);
+  await user.on("How should HTTP clients sign in?", down, enter);
+  await user.on("Add it to a client", enter);
+
+  expect(await user.exitCode).toBe(0);
+  const root = join(cwd, "Team Notes");
+  expect(readJson(root, ".mcp-gen/project.json").answers).toMatchObject({
+    transport: "http",
+    store: "memory",
+    auth: "oauth",
+  });
+  expect(readdirSync(join(root, "src/tools"))).toEqual(["find-note.ts", "hello.ts", "index.ts"]);
+  expect(read(root, "src/tools/find-note.ts")).toContain('effect: "read"');
+});
+
+test.each([
+  ["--yes", ["--yes"], {}],
+  ["CI=1", [], { CI: "1" }],
+])("with %s nothing is asked, even on a terminal", async (_, args, env) => {
+  const user = await terminal("create-mcp-server", ["a", "--no-install", ...args], scratch(), env);
+
+  expect(await user.exitCode).toBe(0);
+});
+
+test("Ctrl-C at a question exits 130 with nothing written", async () => {
+  const cwd = scratch();
+  const user = await terminal("create-mcp-server", ["a"], cwd);
+
+  await user.on("How will clients connect?", ctrlC);
+
+  await user.on("Nothing was written");
+  expect(await user.exitCode).toBe(130);
+  expect(readdirSync(cwd)).toEqual([]);
+  expect(user.raw().lastIndexOf("\x1b[?25h")).toBeGreaterThan(user.raw().lastIndexOf("\x1b[?25l"));
+});
+
+test("Ctrl-C during the install exits 130, stops its children and says what is on disk", async () => {
+  const cwd = scratch();
+  const PATH = pathWith("bun", "trap '' TERM INT; sleep 600 & echo $$ $! > pids; wait");
+  const user = await terminal("create-mcp-server", ["a", "-y", "--pm", "bun", "--no-smoke"], cwd, {
+    PATH,
+  });
+  await vi.waitFor(() => expect(read(cwd, "a/pids")).toMatch(/\d \d+\n/), patience);
+  const pids = read(cwd, "a/pids").trim().split(" ").map(Number);
+  expect(pids.map(isRunning)).toEqual([true, true]);
+
+  await user.on("bun install", ctrlC);
+
+  await user.on(`files are in ${join(cwd, "a")}`);
+  expect(await user.exitCode).toBe(130);
+  await vi.waitFor(() => expect(pids.map(isRunning)).toEqual([false, false]), patience);
+});
+
+test("add-tool asks for all that is open, and remove asks before it deletes edits", async () => {
+  const root = await generate(["--tools", "none"]);
+  const path = "src/tools/send-invoice.ts";
+  const adding = await terminal("mcp-gen", ["add-tool"], root);
+  await adding.on("What is its name?", "sendInvoice", enter);
+  await adding.on("What kind of tool is send_invoice?", enter);
+  await adding.on("Describe it", "Mail it.", enter);
+  await adding.on("What are its arguments?", "to:string", enter);
+  await adding.on("What does it return?", enter);
+  expect(await adding.exitCode).toBe(0);
+  expect(read(root, path)).toMatch(/"Mail it.",\s+effect: "write",\s+input: .*to: z.string/);
+
+  edit(root, path, (text) => `${text}// mine\n`);
+  for (const [key, exitCode, stays] of [
+    [enter, 2, true],
+    ["y", 0, false],
+  ]) {
+    const removing = await terminal("mcp-gen", ["remove", "send_invoice"], root);
+    await removing.on("Delete them?", key);
+    expect(await removing.exitCode).toBe(exitCode);
+    expect(existsSync(join(root, path))).toBe(stays);
+  }
+});

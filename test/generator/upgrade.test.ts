@@ -1,0 +1,200 @@
+import { existsSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { parseEnv } from "node:util";
+import { execa } from "execa";
+import { expect, test } from "vitest";
+import { projectPlan } from "../../src/core/project.js";
+import { applyPlan } from "../../src/system/apply.js";
+import { requireProject } from "../../src/system/project.js";
+import { addUpstream } from "../../src/targets/typescript/sync.js";
+import { mcpGen } from "../support/cli.js";
+import { generate } from "../support/project.js";
+import { edit, editJson, read, readJson, snapshot, write } from "./support.js";
+
+const file = "src/runtime/start.ts";
+const upgrade = (root, ...args) => mcpGen(["upgrade", "--json", ...args], { cwd: root });
+const firstLine = (line) => (text) => text.replace(/.*/, line);
+
+/** Makes a project look as if an earlier version had written a file differently. */
+function age(root, path, change) {
+  const text = change(existsSync(join(root, path)) ? read(root, path) : "");
+  write(root, path, text);
+  editJson(root, ".mcp-gen/pristine.json", (texts) => (texts[path] = text));
+  editJson(root, ".mcp-gen/project.json", (state) => (state.version = "0.0.9"));
+}
+
+test("a current project needs no change", async () => {
+  const { exitCode, json } = await upgrade(await generate());
+
+  expect([exitCode, json.changes]).toEqual([0, []]);
+});
+
+test("an untouched project becomes a fresh one, and the dry run's diff does the same", async () => {
+  const root = await generate();
+  const fresh = snapshot(root);
+  age(root, file, firstLine("// a fault"));
+  age(root, "src/runtime/obsolete.ts", () => "// gone\n");
+  age(root, "package.json", (text) => text.replace(/"zod": ".*"/, '"zod": "4.0.0"'));
+  rmSync(join(root, "src/runtime/log.ts"));
+  editJson(root, ".mcp-gen/pristine.json", (texts) => delete texts["src/runtime/log.ts"]);
+  const old = snapshot(root);
+
+  const { diff } = (await upgrade(root, "--dry-run")).json;
+  expect(snapshot(root)).toEqual(old);
+  expect((await upgrade(root)).json).toMatchObject({ ok: true, from: "0.0.9", conflicts: [] });
+  expect(snapshot(root)).toEqual(fresh);
+
+  await execa("git", ["apply", "--reverse"], { cwd: root, input: diff });
+  expect(snapshot(join(root, "src"))["runtime/obsolete.ts"]).toBe("// gone\n");
+  expect(read(root, file)).toBe(old[file]);
+});
+
+test("the user's edits, deletions, line ends and dependencies survive", async () => {
+  const root = await generate();
+  const fresh = snapshot(root);
+  const mine = (text) => `\uFEFF${text}// mine\n`.replaceAll("\n", "\r\n");
+  for (const path of [file, "AGENTS.md", "README.md"]) age(root, path, firstLine("// a fault"));
+  age(root, "package.json", (text) => text.replace(/"zod": ".*"/, '"zod": "4.0.0"'));
+  for (const path of [file, "src/services.ts", "src/tools/add-item.ts"]) edit(root, path, mine);
+  rmSync(join(root, "AGENTS.md"));
+  write(root, "README.md", "# Mine\n");
+  const manifest = readJson(root, "package.json");
+  manifest.version = "2.0.0";
+  manifest.dependencies.zone = "^1.0.0";
+  write(root, "package.json", JSON.stringify(manifest, null, "\t"));
+
+  const { exitCode, json } = await upgrade(root);
+
+  expect([exitCode, json.kept.map(({ path }) => path).sort()]).toEqual([
+    0,
+    ["AGENTS.md", "README.md"],
+  ]);
+  for (const path of [file, "src/services.ts", "src/tools/add-item.ts"]) {
+    expect(read(root, path)).toBe(mine(fresh[path]));
+  }
+  expect(existsSync(join(root, "AGENTS.md"))).toBe(false);
+  expect(read(root, "README.md")).toBe("# Mine\n");
+  expect(read(root, "package.json")).toContain('\t"version": "2.0.0"');
+  expect(readJson(root, "package.json").dependencies).toEqual({
+    ...JSON.parse(fresh["package.json"]).dependencies,
+    zone: "^1.0.0",
+  });
+});
+
+test("a conflict is marked, and exits 1 until it is settled", async () => {
+  const root = await generate();
+  const fresh = read(root, file);
+  age(root, file, firstLine("// a fault"));
+  edit(root, file, firstLine("// my fix"));
+
+  const first = await upgrade(root);
+  expect([first.exitCode, first.json.conflicts[0].path]).toEqual([1, file]);
+  expect(read(root, file)).toBe(
+    fresh.replace(/.*/, "<<<<<<< yours\n// my fix\n=======\n$&\n>>>>>>> mcp-gen"),
+  );
+  expect((await upgrade(root)).exitCode).toBe(1);
+
+  write(root, file, firstLine("// my fix")(fresh));
+  expect((await upgrade(root)).json).toMatchObject({ ok: true, changes: [] });
+});
+
+test("what cannot take markers is kept and reported", async () => {
+  const root = await generate();
+  age(root, "package.json", (text) => text.replace(/"zod": ".*"/, '"zod": "4.0.0"'));
+  editJson(root, "package.json", (manifest) => (manifest.dependencies.zod = "4.1.0"));
+  edit(root, "src/runtime/store/sqlite.ts", firstLine("// mine"));
+
+  const { exitCode, json } = await upgrade(root, "--store", "memory");
+
+  expect(exitCode).toBe(1);
+  expect(json.conflicts).toEqual([
+    { path: "package.json", message: expect.stringContaining("dependencies.zod") },
+    { path: "src/runtime/store/sqlite.ts", message: expect.stringContaining("no longer used") },
+  ]);
+  expect(readJson(root, "package.json").dependencies.zod).toBe("4.1.0");
+  expect(read(root, "src/runtime/store/sqlite.ts")).toContain("// mine");
+});
+
+test("a downgrade is refused", async () => {
+  const root = await generate();
+  editJson(root, ".mcp-gen/project.json", (state) => (state.version = "10.0.0"));
+  const before = snapshot(root);
+
+  const { exitCode, json } = await upgrade(root, "--store", "redis");
+
+  expect([exitCode, json.error]).toEqual([2, expect.stringContaining("downgrade")]);
+  expect(snapshot(root)).toEqual(before);
+});
+
+test.each([
+  [
+    "--transport stdio --store sqlite",
+    "--transport both --store postgres --registry-name io.github.me/notes",
+  ],
+  ["--transport both --store postgres", "--transport stdio --store memory --pm yarn"],
+  [
+    "--transport http --store redis",
+    "--transport http --store sqlite --auth oauth --description New.",
+  ],
+])("%s becomes what %s creates", async (from, to) => {
+  const [root, wanted] = await Promise.all([generate(from.split(" ")), generate(to.split(" "))]);
+  const files = (folder) =>
+    Object.entries(snapshot(folder)).filter(([path]) => !/\.env$|\/$/.test(path));
+
+  const { json } = await upgrade(root, ...to.split(" "));
+
+  expect(json).toMatchObject({
+    ok: true,
+    notes: expect.arrayContaining([expect.stringContaining("does not move")]),
+  });
+  expect(Object.fromEntries(files(root))).toEqual(Object.fromEntries(files(wanted)));
+});
+
+test("a change of store keeps the old URL as a comment, and shows no secret", async () => {
+  const root = await generate([
+    "--transport",
+    "stdio",
+    "--store-url",
+    "redis://:old-secret@127.0.0.1",
+  ]);
+  edit(root, ".env", (text) => `${text}MINE=1`);
+  const args = ["--transport", "both", "--store-url", "postgres://me:new-secret@127.0.0.1/db"];
+
+  const outputs = [await upgrade(root, ...args, "--dry-run"), await upgrade(root, ...args)];
+
+  expect(JSON.stringify(outputs)).not.toMatch(/(old|new)-secret/);
+  expect(read(root, ".env")).toContain("# MCP_STORE_URL=redis://:old-secret@127.0.0.1");
+  expect(parseEnv(read(root, ".env"))).toEqual({
+    MINE: "1",
+    POSTGRES_PASSWORD: expect.any(String),
+    MCP_STORE_URL: args[3],
+    MCP_AUTH_TOKENS: expect.stringMatching(/^me:/),
+  });
+  expect(statSync(join(root, ".env")).mode & 0o777).toBe(0o600);
+});
+
+test("a store's driver stays if the user's code imports it", async () => {
+  const root = await generate(["--store", "postgres"]);
+  edit(root, "src/services.ts", (text) => `import pg from "pg";\n${text}`);
+
+  await upgrade(root, "--store", "redis");
+
+  expect(readJson(root, "package.json")).toMatchObject({
+    dependencies: { pg: expect.any(String), "@redis/client": expect.any(String) },
+    devDependencies: { "@types/pg": expect.any(String) },
+  });
+});
+
+test("runtime/upstream is kept current in a project that has it", async () => {
+  const root = await generate();
+  expect(existsSync(join(root, "src/runtime/upstream"))).toBe(false);
+  const project = requireProject(root);
+  await addUpstream(project);
+  applyPlan(projectPlan(project));
+  const fresh = snapshot(join(root, "src/runtime/upstream"));
+  age(root, `src/runtime/upstream/${Object.keys(fresh)[0]}`, firstLine("// a fault"));
+
+  await upgrade(root, "--store", "memory");
+
+  expect(snapshot(join(root, "src/runtime/upstream"))).toEqual(fresh);
+});
