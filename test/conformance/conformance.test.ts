@@ -3,6 +3,7 @@ import { appendFileSync, copyFileSync, readdirSync, readFileSync } from "node:fs
 import { createServer, request } from "node:http";
 import { once } from "node:events";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { cachedInspector } from "../check/inspector.js";
@@ -38,10 +39,12 @@ async function serve(tools, prepare = () => {}) {
     reject: false,
   });
   servers.push(server);
-  for await (const line of server.iterable({ from: "stderr" })) {
-    if (line.includes('"listening"')) return JSON.parse(line).url;
-  }
-  throw new Error((await server).stderr);
+  return new Promise((resolve, reject) => {
+    createInterface(server.stderr).on("line", (line) => {
+      if (line.includes('"listening"')) resolve(JSON.parse(line).url);
+    });
+    void server.then(({ stderr }) => reject(new Error(stderr)));
+  });
 }
 
 /** Runs a scenario, and gives the checks that neither passed nor were mere information. */

@@ -92,6 +92,41 @@ describe.each(["write", "rerunnable"])("a %s tool", (effect) => {
     expect((await call(KEY)).structuredContent).toEqual({ n: 2 });
   });
 
+  it("replays although the arguments would no longer pass their check", async () => {
+    const taken = new Set();
+    const input = z.object({ name: z.string().refine((name) => !taken.has(name), "is taken") });
+    const { call } = await replica({
+      tools: [tool(effect, ({ name }) => taken.add(name).size, { input })],
+    });
+    await call({ name: "a", ...KEY });
+    expect((await call({ name: "a", ...KEY }))._meta["idempotency/replay"]).toBeDefined();
+    expect(textOf(await call({ name: "a", idempotency_key: "key-0002" }))).toContain("is taken");
+  });
+
+  it("does not invite a new key after a deployment switched longRunning", async () => {
+    for (const longRunning of [true, false]) {
+      const old = await replica(counting(effect, undefined, { longRunning }));
+      const { runs, tools } = counting(effect, undefined, { longRunning: !longRunning });
+      const { call } = await replica({ tools, store: old.store });
+      await old.call(KEY);
+      expect(textOf(await call(KEY))).toMatch(/Check before.*tool has changed/);
+      expect(runs).toEqual([]);
+    }
+  });
+
+  it("leaves room for tools that need no store, however often it is refused", async () => {
+    const tools = [...counting(effect).tools, tool("read", () => "fine", { name: "plain" })];
+    const { call, store } = await replica({
+      tools,
+      store: breakable(),
+      env: { MCP_MAX_CALLS: "2" },
+    });
+    store.down = true;
+    for (let tries = 0; tries < 5; tries++) await call(KEY);
+    expect(textOf(await call({}, { name: "plain" }))).toBe("fine");
+    store.down = false;
+  });
+
   it("does not run while the store is down, and says to retry", async () => {
     const { runs, tools } = counting(effect);
     const { call, store } = await replica({ tools, store: breakable() });
@@ -250,4 +285,43 @@ describe("a rerunnable tool", () => {
     expect(textOf(await call({}, { name: "total" }))).toBe("100");
     expect(runs.length).toBeLessThan(200);
   });
+});
+
+it("runs a write once although the runtime refuses its cursor after it has acted", async () => {
+  const { runs, tools } = counting("write", (ctx) => ctx.store.list({ cursor: "nonsense" }));
+  const { call } = await replica({ tools });
+  await call(KEY);
+  expect(textOf(await call(KEY))).toMatch(/cursor is not valid[^]*Replay/);
+  expect(runs).toHaveLength(1);
+});
+
+it("keeps nothing of a rerunnable that returns early because it was stopped", async () => {
+  const leaving = new AbortController();
+  const { tools } = counting("rerunnable", async (ctx, n) => {
+    await ctx.store.set(`run-${n}`, true);
+    if (n > 1) return expect(await ctx.store.get("run-1")).toBeUndefined();
+    await Promise.allSettled([aborted(ctx.signal), leaving.abort()]);
+  });
+  const { call } = await replica({ tools });
+  await call(KEY, { signal: leaving.signal });
+  expect((await call(KEY)).structuredContent).toEqual({ n: 2 });
+});
+
+it("lets calls through past one that hangs on its second run", async () => {
+  const runs = {};
+  const run = async ({ name }, ctx) => {
+    runs[name] = (runs[name] ?? 0) + 1;
+    await ctx.store.update("count", (count = 0) => count + 1);
+    if (name === "rival") return;
+    if (runs[name] === 1) await send("rival", `rival-of-${name}`);
+    else if (name === "stuck") await never();
+  };
+  const input = z.object({ name: z.string() });
+  const { call } = await replica({
+    tools: [tool("rerunnable", run, { input, timeoutSeconds: 20 })],
+  });
+  const send = (name, key) => call({ name, idempotency_key: `key-of-${key}` });
+  void send("stuck", "stuck");
+  await vi.waitUntil(() => runs.stuck === 2);
+  expect(textOf(await send("later", "later"))).toBe("Done.");
 });

@@ -29,7 +29,7 @@ it.each(["modern", "legacy"])(
       [call({ arguments: { list: Array(400_000).fill(1) } }), /^400 .*more than 10000 elements/],
       [
         call({ arguments: { list: JSON.stringify(Array(400_000).fill(1)) } }),
-        /^200 .*expected array/,
+        /^200 .*more than 10000 elements/,
       ],
       [call({ arguments: { list: Array(9000).fill(1) } }), /^200 .*and 8990 more/],
       [nested(400_000), /^400 .*64 levels/],

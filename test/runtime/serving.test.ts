@@ -3,7 +3,7 @@ import { connect as connectSocket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, describe, expect, it, vi } from "vitest";
 import { buildFixture, connect, launch, launchHttp, patiently, TOKEN } from "./process.js";
-import { messagesOf } from "./wire.js";
+import { messagesOf, wire } from "./wire.js";
 
 let entry;
 beforeAll(async () => void (entry = await buildFixture()));
@@ -125,6 +125,52 @@ describe("over HTTP", () => {
     for (const start of ["POST /mcp HTTP/1.1\r\n", head(100)]) {
       expect((await once(slowSender(port, start), "data"))[0]).toContain("408");
     }
+  });
+
+  it("frees what pipelined requests held when their connection dies", async () => {
+    const server = await launchHttp(entry);
+    const slow = wire("tools/call", { name: "wait_read", arguments: forever }, { token: TOKEN });
+    const head = (headers) =>
+      `POST /mcp HTTP/1.1\r\nhost: 127.0.0.1\r\n${Object.entries(headers)
+        .map((pair) => `${pair.join(": ")}\r\n`)
+        .join("")}\r\n`;
+    const queued = `${head({ "transfer-encoding": "chunked" })}0\r\n\r\n`;
+    const socket = connectSocket(server.port, "127.0.0.1");
+    socket.write(
+      head({ ...slow.headers, "content-length": slow.body.length }) + slow.body + queued.repeat(40),
+    );
+    await server.logged("began");
+    socket.destroy();
+    await server.logged("aborted");
+    const large = { any: "x".repeat(1_000_000), list: 1 };
+    await expect
+      .poll(
+        async () =>
+          (
+            await Promise.all(
+              [1, 2, 3].map(() =>
+                server.post("tools/call", { name: "wait_read", arguments: { ms: 200, ...large } }),
+              ),
+            )
+          ).map(({ status }) => status),
+        { timeout: 10_000 },
+      )
+      .toEqual([200, 200, 200]);
+  });
+
+  it("answers a request that comes just after shutdown began, on a connection from before", async () => {
+    const server = await launchHttp(entry);
+    const { headers, body } = wire("tools/call", { name: "whoami" }, { token: TOKEN });
+    const fields = Object.entries({ ...headers, "content-length": body.length });
+    const socket = connectSocket(server.port, "127.0.0.1");
+    socket.write("POST /mcp HTTP/1.1\r\nhost: 127.0.0.1\r\n");
+    await server.call("whoami");
+    server.child.kill("SIGTERM");
+    await server.logged("draining");
+    await sleep(100);
+    socket.write(`${fields.map((pair) => `${pair.join(": ")}\r\n`).join("")}\r\n${body}`);
+    expect(String(await once(socket, "data"))).toMatch(/^HTTP.1.1 200[^]*ann/);
+    expect(await server.exited).toBe(0);
   });
 
   it("refuses requests while too many bytes are in flight, and recovers", async () => {

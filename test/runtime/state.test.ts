@@ -109,6 +109,29 @@ describe("a handle", () => {
     expect(taken.map((list) => list.length)).toEqual([30]);
   });
 
+  it("can be read inside its own update, also when that read refreshes it", async () => {
+    vi.useFakeTimers({ toFake: ["Date"] });
+    const run = await server("rerunnable");
+    const id = await run((ctx) => draft.create(ctx, [1]));
+    vi.advanceTimersByTime(3_600_000);
+    await run((ctx) => draft.update(ctx, id, async () => [...(await draft.get(ctx, id)), 2]));
+    expect(await run((ctx) => draft.get(ctx, id))).toEqual([1, 2]);
+  });
+
+  it("keeps a default that was filled in, and refuses a schema that JSON cannot hold", async () => {
+    const define = (name, schema) =>
+      defineHandle({ name, schema, idleSeconds: 60, createdBy: "x" });
+    const ticket = define("ticket", z.object({ n: z.number().default(Math.random) }));
+    const run = await server();
+    const id = await run((ctx) => ticket.create(ctx, {}));
+    expect(await run((ctx) => ticket.get(ctx, id))).toEqual(
+      await run((ctx) => ticket.get(ctx, id)),
+    );
+    for (const schema of [z.date(), z.int().transform((n) => n * 100)]) {
+      expect(() => define("odd", schema)).toThrow('Handle "odd" must hold plain JSON');
+    }
+  });
+
   it("states its lifetime in the description of the tool that creates it", async () => {
     const { rpc } = await replica({ tools: [tool("idempotent", () => {})] });
     const [listed] = (await rpc("tools/list")).result.tools;

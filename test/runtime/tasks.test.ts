@@ -1,5 +1,6 @@
 import { describe, expect, it, vi } from "vitest";
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import {
   aborted,
   breakable,
@@ -70,6 +71,29 @@ describe("a client with Tasks", () => {
       expect(error.code).toBe(-32602);
     }
     expect((await get(taskId)).status).toBe("working");
+  });
+
+  it("finds its own task unknown with a token that lacks the tool's scope", async () => {
+    const tools = [tool("read", never, { ...long, scopes: ["admin"] })];
+    const admin = await tasks({ tools, env: { MCP_TOKEN_SCOPES: "ann=admin" } });
+    const { taskId } = await admin.start({});
+    const { send } = await tasks({ tools, store: admin.store });
+    for (const method of ["tasks/get", "tasks/cancel"]) {
+      expect((await send(method, { taskId })).error.code).toBe(-32602);
+    }
+    expect((await admin.get(taskId)).status).toBe("working");
+  });
+
+  it("leaves half of the process's calls free", async () => {
+    const { start, call } = await tasks({
+      tools: [tool("read", never, long)],
+      env: { MCP_MAX_CALLS: "2" },
+    });
+    const { taskId: job_id } = await start({});
+    expect(textOf(await start({}))).toContain("too many tasks");
+    expect((await call({ job_id }, { name: "cancel_job" })).structuredContent.status).toBe(
+      "cancelled",
+    );
   });
 
   it("sees a ToolError as completed, and an exception as failed with only its id", async () => {
@@ -187,8 +211,20 @@ describe("after its process dies", () => {
     expect(run).toHaveBeenCalledOnce();
   });
 
+  it("a write task that outlived an outage of the store is still working", async () => {
+    const tools = [tool("write", (_, ctx) => aborted(ctx.signal), long)];
+    const { start, get, store } = await tasks({ tools, env, store: breakable() });
+    const { taskId } = await start();
+    store.down = true;
+    await sleep(400);
+    store.down = false;
+    expect((await get(taskId)).status).toBe("working");
+  });
+
   it("a task stopped by shutdown goes on elsewhere without waiting for its lease", async () => {
-    const run = vi.fn(() => ({ n: 2 })).mockImplementationOnce((_, ctx) => aborted(ctx.signal));
+    const run = vi
+      .fn(() => ({ n: 2 }))
+      .mockImplementationOnce((_, ctx) => aborted(ctx.signal).catch(() => ({ n: 1 })));
     const tools = [tool("rerunnable", run, long)];
     const leaving = await tasks({ tools });
     const { taskId } = await leaving.start();
@@ -242,6 +278,7 @@ describe.each(["modern", "legacy"])("a %s client without Tasks", (era) => {
     await vi.waitUntil(() => signal.aborted);
     const retried = await call(KEY, { era });
     expect(retried.structuredContent.result).toEqual({ n: 2 });
+    expect(textOf(retried)).not.toContain("Replay");
   });
 });
 

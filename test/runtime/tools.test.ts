@@ -58,6 +58,21 @@ describe.each(eras)("results (%s)", (era) => {
     expect(JSON.parse(json)).toEqual({ dirty });
   });
 
+  it("clean a megabyte of unfinished escapes", async () => {
+    for (const start of ["\x1b", "\x1b[", "\x1b]"]) {
+      const result = await resultOf(() => start + ";#".repeat(500_000));
+      expect(textOf(result)).toContain("Ask for less");
+    }
+  });
+
+  it.each([
+    ["input", { input: z.object({}).refine(never) }],
+    ["output", { output: z.object({}).refine(never) }],
+  ])("end at the deadline, even if the check of the %s hangs", async (_, more) => {
+    const result = await resultOf(() => ({}), { timeoutSeconds: 0.01, ...more });
+    expect(textOf(result)).toContain("deadline");
+  });
+
   const cycle = {};
   cycle.self = cycle;
   it.each([
@@ -114,6 +129,14 @@ describe("arguments", () => {
     ]) {
       await expect(client.call("work", args)).rejects.toThrow(`- ${Object.keys(args)[0]}: `);
     }
+  });
+
+  it("sent as text count together against the limit on elements", async () => {
+    const rows = z.object({ rows: z.array(z.array(z.int())) });
+    const { call } = await replica({ tools: [echo(rows)] });
+    const row = JSON.stringify(Array(6000).fill(1));
+    expect((await call({ rows: [row] })).isError).toBeUndefined();
+    expect(textOf(await call({ rows: [row, row] }))).toContain("more than 10000 elements");
   });
 
   it("give a short error however many are wrong", async () => {
@@ -264,4 +287,11 @@ describe("rate limits", () => {
     await Promise.all(calls);
     expect(textOf(await call())).toBe("ran");
   });
+});
+
+it("gives a test client the scopes and claims that it asks for", async () => {
+  const tools = [tool("read", (_, ctx) => ctx.auth.claims.team, { scopes: ["admin"] })];
+  const admin = await testClient({ tools, auth: { scopes: ["admin"], claims: { team: "red" } } });
+  expect(await admin.call("work")).toBe("red");
+  await expect((await testClient({ tools, auth: {} })).call("work")).rejects.toThrow("admin");
 });

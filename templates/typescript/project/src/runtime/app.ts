@@ -11,6 +11,7 @@ import { prepareResources, type Resource } from "./resources.js";
 import type { Settings } from "./settings.js";
 import type { Store } from "./store/store.js";
 import { jobTools } from "./tasks/jobs.js";
+import type { Worker } from "./tasks/worker.js";
 
 export interface Definitions {
   tools: ToolDefinition[];
@@ -33,6 +34,8 @@ export interface App extends Parts {
   prompts: Prompt[];
   hasTasks: boolean;
   work: Work;
+  /** The tasks that run in this process, by id. */
+  workers: Map<string, Worker>;
   rateLimiter: RateLimiter;
 }
 
@@ -45,6 +48,7 @@ export function createApp(parts: Parts & Definitions): App {
     prompts: preparePrompts(parts.prompts),
     hasTasks,
     work: new Work(parts.settings.MCP_MAX_CALLS),
+    workers: new Map(),
     rateLimiter: new RateLimiter(),
   };
 }

@@ -78,7 +78,8 @@ function prepare(definition: ToolDefinition, server: string): Tool {
       annotations: {
         readOnlyHint: effect === "read",
         idempotentHint: true, // by nature or by key
-        destructiveHint: effect === "write" || definition.confirm !== undefined,
+        // False would promise that it only adds, which no effect says.
+        destructiveHint: effect !== "read" || definition.confirm !== undefined,
         ...definition.annotations,
       },
       inputSchema: listOnly(keyed ? withKey(inputJson) : inputJson),

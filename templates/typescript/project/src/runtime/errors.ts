@@ -4,6 +4,9 @@
  */
 export class ToolError extends Error {}
 
+/** Thrown into a body by the runtime, which cannot know what that body has done so far. */
+export class MidwayError extends ToolError {}
+
 /**
  * A failure after which the change may or may not have been made, such as a 502 from a payment
  * API. Its message reaches the client, and a `write` never runs again for that key.

@@ -6,3 +6,4 @@ export { definePrompt } from "./api/prompt.js";
 export { defineResource } from "./api/resource.js";
 export { defineTool, type Effect } from "./api/tool.js";
 export { OutcomeUnknown, ToolError } from "./errors.js";
+export type { Logger } from "./log.js";

@@ -8,6 +8,17 @@ const MAX_ERROR_CHARS = 2000;
 
 /** Says which limit a parsed message breaks, before anything recursive or per-element sees it. */
 export function overLimit(message: unknown, settings: Settings): string | undefined {
+  for (const each of Array.isArray(message) ? message : [message]) {
+    // Every reply repeats the id, and URIs are matched against templates by regular expressions.
+    if (each?.id?.length > MAX_ID_CHARS) return `An id has at most ${MAX_ID_CHARS} characters.`;
+    if (each?.params?.uri?.length > MAX_URI_CHARS) {
+      return `A URI has at most ${MAX_URI_CHARS} characters.`;
+    }
+  }
+  return tooBig(message, settings);
+}
+
+export function tooBig(whole: unknown, settings: Settings): string | undefined {
   let elements = 0;
   let chars = 0;
   function visit(value: unknown, depth: number): string | undefined {
@@ -26,14 +37,7 @@ export function overLimit(message: unknown, settings: Settings): string | undefi
     }
     return undefined;
   }
-  for (const each of Array.isArray(message) ? message : [message]) {
-    // Every reply repeats the id, and URIs are matched against templates by regular expressions.
-    if (each?.id?.length > MAX_ID_CHARS) return `An id has at most ${MAX_ID_CHARS} characters.`;
-    if (each?.params?.uri?.length > MAX_URI_CHARS) {
-      return `A URI has at most ${MAX_URI_CHARS} characters.`;
-    }
-  }
-  return visit(message, 1);
+  return visit(whole, 1);
 }
 
 /** The id to answer a refused message with, if it has one that is safe to repeat. */

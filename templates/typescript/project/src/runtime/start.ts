@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { parseEnv } from "node:util";
 import type { z } from "zod";
+import { handleTypes } from "./api/handle.js";
 import { createApp, type App } from "./app.js";
 import { StartupError } from "./errors.js";
 import { createLogger, hidePasswords, stackOf } from "./log.js";
@@ -70,6 +71,9 @@ async function run({ name, root, transports, stores, defaults }: Wiring): Promis
   });
   const services = await project.createServices(config);
   const app = createApp({ ...project.definitions, info, settings, log, store, services });
+  for (const { name: handle, createdBy } of handleTypes.values()) {
+    if (!app.tools.has(createdBy)) log.warn({ handle, createdBy }, "createdBy names no tool");
+  }
 
   const stop = new Promise<string>((resolve) => {
     process.once("SIGTERM", resolve).once("SIGINT", resolve);

@@ -30,7 +30,7 @@ export interface UserStore {
   }): Promise<{ entries: { key: string; value: T }[]; cursor?: string }>;
 }
 
-/** What tools, resources and prompts are given. */
+/** What tools, resources and prompts are given. Pass it on whole: `{ ...ctx }` is no copy of it. */
 export interface Context {
   /** A stable id from the verified token; "local" over stdio and without auth. */
   readonly user: string;

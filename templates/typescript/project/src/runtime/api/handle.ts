@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { recordsOf } from "../call/context.js";
-import { StartupError, ToolError } from "../errors.js";
+import { MidwayError, StartupError } from "../errors.js";
 import { randomId } from "../store/space.js";
 import type { Transaction } from "../store/transaction.js";
 import type { Context } from "./context.js";
@@ -8,6 +8,7 @@ import type { Context } from "./context.js";
 export interface HandleDefinition<Schema extends z.ZodType> {
   /** What it stands for, such as "basket". Part of the stored key: renaming loses live handles. */
   name: string;
+  /** Plain JSON, without transforms. It is applied again on every read. */
   schema: Schema;
   /** It expires when unused for this long. */
   idleSeconds: number;
@@ -30,8 +31,6 @@ export interface Handle<Value, Stored = Value> {
   take(ctx: Context, id: string): Promise<Value>;
 }
 
-export class UnknownHandle extends ToolError {}
-
 /** Every handle type, by name, so that the creating tool's description can state its lifetime. */
 export const handleTypes: Map<string, HandleDefinition<z.ZodType>> = new Map();
 
@@ -48,40 +47,46 @@ export function defineHandle<Schema extends z.ZodType>(
       `Handle "${name}" needs a lower-case name of its own, and idleSeconds above 0.`,
     );
   }
+  try {
+    z.toJSONSchema(schema);
+  } catch (error) {
+    throw new StartupError(`Handle "${name}" must hold plain JSON. ${(error as Error).message}.`);
+  }
   handleTypes.set(name, definition);
 
-  type Row = { value: z.input<Schema>; touchedAt: number };
+  type Row = { value: z.output<Schema>; touchedAt: number };
   const idleMs = idleSeconds * 1000;
   const keyOf = (id: string): string => `handle:${name}:${ID.test(id) ? id : ""}`;
-  const save = (tx: Transaction, id: string, value: z.input<Schema>): void =>
+  const save = (tx: Transaction, id: string, value: z.output<Schema>): void =>
     tx.set(keyOf(id), { value, touchedAt: Date.now() } satisfies Row, idleMs * 1.01);
 
   async function load(tx: Transaction, id: string): Promise<Row> {
     const row = await tx.get<Row>(keyOf(id));
     if (row) return row;
-    throw new UnknownHandle(`Unknown or expired ${name}. Make a new one with ${createdBy}.`);
+    throw new MidwayError(`Unknown or expired ${name}. Make a new one with ${createdBy}.`);
   }
 
   return {
     id: z.string().max(64).describe(`The id that ${createdBy} returned`),
     async create(ctx, value) {
       const id = randomId();
-      await schema.parseAsync(value);
-      await recordsOf(ctx).change(keyOf(id), async (tx) => save(tx, id, value));
+      const parsed = await schema.parseAsync(value);
+      await recordsOf(ctx).change(keyOf(id), async (tx) => save(tx, id, parsed));
       return id;
     },
     get: (ctx, id) =>
-      recordsOf(ctx).change(keyOf(id), async (tx) => {
+      recordsOf(ctx).change(undefined, async (tx) => {
         const row = await load(tx, id);
         // A refresh on every read would let readers starve writers.
-        if (Date.now() - row.touchedAt > idleMs / 100) save(tx, id, row.value);
+        const stale = Date.now() - row.touchedAt > idleMs / 100;
+        if (stale && !tx.hasWritten(keyOf(id))) save(tx, id, row.value);
         return schema.parseAsync(row.value);
       }),
     update: (ctx, id, change) =>
       recordsOf(ctx).change(keyOf(id), async (tx) => {
         const value = await change(await schema.parseAsync((await load(tx, id)).value));
         const parsed = await schema.parseAsync(value);
-        save(tx, id, value);
+        save(tx, id, parsed);
         return parsed;
       }),
     take: (ctx, id) =>

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { Refusal } from "../errors.js";
 import type { JsonSchema } from "../json-schema.js";
-import { overLimit } from "../limits.js";
+import { tooBig } from "../limits.js";
 import type { Settings } from "../settings.js";
 
 const MAX_ISSUES = 10;
@@ -10,13 +10,20 @@ const MAX_ISSUES = 10;
  * Some clients send every argument as text. Where the schema allows no string, text that is the
  * JSON of a number, boolean, array or object becomes that value. Nothing else is guessed.
  */
-export function fromText(value: unknown, schema: JsonSchema, settings: Settings): unknown {
+export function fromText(args: unknown, schema: JsonSchema, settings: Settings): unknown {
+  const converted = convert(args, schema);
+  // As text, all of it passed the message's limits as a few strings.
+  const problem = tooBig(converted, settings);
+  if (problem) throw new Refusal("invalid", problem);
+  return converted;
+}
+
+function convert(value: unknown, schema: JsonSchema): unknown {
   const branches = schema.anyOf ?? schema.oneOf ?? [schema];
   if (typeof value === "string") {
     if (branches.some(({ type }) => type === undefined || type === "string")) return value;
     const parsed = parseExactly(value);
-    if (parsed === undefined || overLimit([parsed], settings)) return value;
-    return fromText(parsed, schema, settings);
+    return parsed === undefined ? value : convert(parsed, schema);
   }
   if (typeof value !== "object" || value === null) return value;
 
@@ -27,12 +34,12 @@ export function fromText(value: unknown, schema: JsonSchema, settings: Settings)
   const { items, prefixItems, properties = {} } = fitting[0]!;
   if (Array.isArray(value)) {
     const schemaAt = (index: number): JsonSchema => (prefixItems?.[index] ?? items) as JsonSchema;
-    return value.map((item, index) => fromText(item, schemaAt(index), settings));
+    return value.map((item, index) => convert(item, schemaAt(index)));
   }
   const copy: Record<string, unknown> = { ...value };
   for (const key of Object.keys(copy)) {
     if (!Object.hasOwn(properties, key)) continue;
-    copy[key] = fromText(copy[key], properties[key] as JsonSchema, settings);
+    copy[key] = convert(copy[key], properties[key] as JsonSchema);
   }
   return copy;
 }

@@ -1,6 +1,5 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import { UnknownHandle } from "../api/handle.js";
-import { OutcomeUnknown, Refusal, ToolError } from "../errors.js";
+import { MidwayError, OutcomeUnknown, Refusal, ToolError } from "../errors.js";
 import { deferredRecords, type Records } from "../store/records.js";
 import { put, type Check, type Write } from "../store/space.js";
 import { StoreUnavailable } from "../store/store.js";
@@ -80,8 +79,10 @@ export async function runUnkeyed(toolCall: ToolCall): Promise<CallToolResult> {
   const run = call.app.work.begin(tool.timeoutMs);
   run.follows = call.exchange.signal;
   try {
-    const returned = await run.watch(body(toolCall, run, { progress: progress?.report }));
-    return await toResult(tool.definition, returned, call.app.settings);
+    const returned = body(toolCall, run, { progress: progress?.report });
+    return await run.watch(
+      returned.then((value) => toResult(tool.definition, value, call.app.settings)),
+    );
   } finally {
     run.end();
   }
@@ -101,11 +102,17 @@ export async function runClaimed(
   const { call, tool } = toolCall;
   const { settings } = call.app;
 
+  /** A body that was told to stop may return half of its work, which must not be kept. */
+  async function completeResult(records?: Records): Promise<CallToolResult> {
+    const returned = await body(toolCall, run, abilities, records);
+    run.throwIfStopped();
+    return toResult(tool.definition, returned, settings);
+  }
+
   async function transactional(): Promise<CallToolResult> {
     let result!: CallToolResult;
     await untilCommitted(call.space, run, async (tx) => {
-      const returned = await body(toolCall, run, abilities, deferredRecords(tx));
-      result = await toResult(tool.definition, returned, settings);
+      result = await completeResult(deferredRecords(tx));
       if (await tx.commit([claim.fence], [record(result), { key: claim.leaseKey }])) return true;
       await claim.renew(run); // tells a takeover from a conflict
       return false;
@@ -116,7 +123,7 @@ export async function runClaimed(
   async function direct(): Promise<CallToolResult> {
     const result = run.isWrite
       ? await resultOfWrite(toolCall, body(toolCall, run, abilities))
-      : await toResult(tool.definition, await body(toolCall, run, abilities), settings);
+      : await completeResult();
     // No other attempt ever runs a write task, so a late result replaces "outcome unknown".
     const checks = run.isWrite && tool.definition.longRunning ? [] : [claim.fence];
     const saved = await claim.release([record(result)], checks).catch((error: Error) => {
@@ -144,7 +151,7 @@ async function resultOfWrite(toolCall: ToolCall, work: Promise<unknown>): Promis
   try {
     returned = await work;
   } catch (error) {
-    if (error instanceof UnknownHandle) return errorResult(call.explain(error));
+    if (error instanceof MidwayError) return errorResult(call.explain(error));
     throw error;
   }
   return toResult(tool.definition, returned, call.app.settings).catch((error: unknown) => {

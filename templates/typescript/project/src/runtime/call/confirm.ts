@@ -8,6 +8,7 @@ import { clip } from "../limits.js";
 import { put, randomId } from "../store/space.js";
 import type { ToolCall } from "./pipeline.js";
 import { cleanText } from "./results.js";
+import { withDeadline } from "./work.js";
 
 const ANSWER_WITHIN_MS = 10 * 60_000;
 
@@ -46,7 +47,8 @@ export async function confirm(toolCall: ToolCall): Promise<InputRequiredResult |
     }
   }
 
-  const message = cleanText(clip(await tool.definition.confirm(input)));
+  const question = Promise.resolve(tool.definition.confirm(input));
+  const message = cleanText(clip(await withDeadline(tool.timeoutMs, question)));
   const requestState = randomId();
   await call.space.commit([], [put(`confirm:${requestState}`, about, ANSWER_WITHIN_MS)]);
   call.outcome = "asked";

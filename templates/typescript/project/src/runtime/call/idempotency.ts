@@ -24,6 +24,11 @@ export function keyReused(): Refusal {
   return new Refusal("key_reused", message);
 }
 
+/** A deployment switched `longRunning`, so the first call's answer no longer fits the tool. */
+export function toolChanged(): Refusal {
+  return outcomeUnknown("The tool has changed since the first call with this key.");
+}
+
 export function asReplay(result: CallToolResult, at: number): CallToolResult {
   const firstCalledAt = new Date(at).toISOString();
   const text = `Replay of the call with this idempotency_key from ${firstCalledAt}. Nothing was done again.`;
@@ -42,13 +47,14 @@ export async function runOnce(toolCall: ToolCall): Promise<Answer> {
   const giveUpAt = Date.now() + WAIT_MS;
 
   for (let round = 0; ; round++) {
-    // Most keys are new, so try the claim first. Only a question must wait for a look.
-    const look = round > 0 || tool.definition.confirm !== undefined;
+    // Most keys are new, so try the claim first. Only a question or refusal waits for a look.
+    const look = round > 0 || tool.definition.confirm || toolCall.invalid;
     const found = look ? await call.space.get<KeyRecord>(recordKey) : undefined;
 
     if (found) {
       const { result, at, task } = found.value;
-      if (found.value.fingerprint !== fingerprint || task) throw keyReused();
+      if (found.value.fingerprint !== fingerprint) throw keyReused();
+      if (task) throw toolChanged();
       if (result) {
         call.outcome = "replayed";
         return asReplay(result, at);
@@ -69,6 +75,7 @@ export async function runOnce(toolCall: ToolCall): Promise<Answer> {
       }
     }
 
+    if (toolCall.invalid) throw toolCall.invalid;
     const question = await confirm(toolCall);
     if (question) return question;
     const checks: Check[] = [{ key: recordKey, version: found?.version }, { key: leaseKey }];
@@ -96,7 +103,7 @@ async function claimAndRun(
     const writes = [put(recordKey, record, KEPT_MS), claim.lease];
     const claimed = await call.space.commit(checks, writes, claim.fence.version).catch((error) => {
       // It may have landed, and would then look like an unknown outcome although nothing ran.
-      void work.retry(() => call.space.commit([claim.fence], [...forget, { key: leaseKey }]));
+      work.undo(() => call.space.commit([claim.fence], [...forget, { key: leaseKey }]));
       throw error;
     });
     if (!claimed) return undefined;

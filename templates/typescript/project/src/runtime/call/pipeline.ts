@@ -11,10 +11,11 @@ import { confirm } from "./confirm.js";
 import { runOnce } from "./idempotency.js";
 import { progressFor, type Progress } from "./progress.js";
 import { errorResult } from "./results.js";
+import { withDeadline } from "./work.js";
 
 export type Answer = CallToolResult | InputRequiredResult;
 
-/** A call whose arguments are valid. */
+/** A call whose arguments have been checked. */
 export interface ToolCall {
   call: Call;
   tool: Tool;
@@ -24,6 +25,11 @@ export interface ToolCall {
   /** `ctx.idempotencyKey`, which also names the call's record. */
   key?: string;
   fingerprint?: string;
+  /**
+   * Why `input` is missing. It is thrown only if the key has no answer yet: a check such as "name
+   * not taken" fails on the retry of the very call that took the name.
+   */
+  invalid?: unknown;
   confirmed?: boolean;
   progress?: Progress;
 }
@@ -58,7 +64,13 @@ async function validate(call: Call, tool: Tool, sent: Record<string, unknown>): 
   const args = fromText(tool.keyed ? withoutKey : sent, tool.inputJson, call.app.settings);
   const key = tool.keyed ? deriveKey(call, tool, givenKey) : undefined;
   const fingerprint = key || tool.definition.confirm ? digest(canonical(args)) : undefined;
-  return { call, tool, args, key, fingerprint, input: await parseArguments(tool.input, args) };
+  try {
+    const input = await withDeadline(tool.timeoutMs, parseArguments(tool.input, args));
+    return { call, tool, args, key, fingerprint, input };
+  } catch (invalid) {
+    if (!key) throw invalid;
+    return { call, tool, args, key, fingerprint, input: undefined, invalid };
+  }
 }
 
 function deriveKey({ app, space }: Call, tool: Tool, key: unknown): string {

@@ -43,6 +43,7 @@ export function progressFor(mcp?: ServerContext): Progress | undefined {
     close() {
       highest = Infinity;
       clearTimeout(timer);
+      mcp = undefined; // a task outlives its request, and must not keep it in memory
     },
   };
 }

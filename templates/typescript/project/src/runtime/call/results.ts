@@ -1,4 +1,3 @@
-import { stripVTControlCharacters } from "node:util";
 import {
   specTypeSchemas,
   type CallToolResult,
@@ -22,8 +21,12 @@ const INVISIBLE =
   // oxlint-disable-next-line no-control-regex
   /[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e007f}]|\r(?!\n)/gu;
 
+/** Whole CSI and OSC sequences. Node's stripVTControlCharacters can take quadratic time. */
+// oxlint-disable-next-line no-control-regex
+const ESCAPES = /(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)/g;
+
 export function cleanText(text: string): string {
-  return text.search(INVISIBLE) < 0 ? text : stripVTControlCharacters(text).replace(INVISIBLE, "");
+  return text.search(INVISIBLE) < 0 ? text : text.replace(ESCAPES, "").replace(INVISIBLE, "");
 }
 
 /** JSON with invisible characters spelled out: harmless to read, and still the same value. */

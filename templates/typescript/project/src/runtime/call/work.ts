@@ -74,11 +74,21 @@ export class Run {
   }
 }
 
+/** For the author's code that comes before a run: checks of the arguments, and `confirm`. */
+export function withDeadline<T>(ms: number, step: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(new Stopped("timeout")), ms);
+    step.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
 /** All that this process is doing, so that it can be capped and drained. */
 export class Work {
   /** Shutdown has begun to stop work, so none begins. */
   closing = false;
   readonly #runs = new Set<Run>();
+  /** Apart from the runs, so that an outage leaves room for tools that need no store. */
+  readonly #retries = new Set<Run>();
 
   constructor(private readonly maxRuns: number) {}
 
@@ -93,13 +103,18 @@ export class Work {
     try {
       return await commit();
     } catch (error) {
-      if (error instanceof StoreUnavailable) void this.retry(commit);
+      if (error instanceof StoreUnavailable) void this.#retry(commit);
       throw error;
     }
   }
 
-  async retry(commit: () => Promise<unknown>): Promise<void> {
-    const run = new Run(this.#runs, PERSIST_MS, true);
+  /** Takes back a commit that threw. Only those in flight when the store went can have landed. */
+  undo(commit: () => Promise<unknown>): void {
+    if (this.#retries.size < this.maxRuns) void this.#retry(commit);
+  }
+
+  async #retry(commit: () => Promise<unknown>): Promise<void> {
+    const run = new Run(this.#retries, PERSIST_MS, true);
     for (let failed = true; failed && !run.stopped;) {
       await sleep(200);
       failed = await commit().then(
@@ -120,7 +135,8 @@ export class Work {
   async drain(deadlineMs: number, alsoBusy: () => boolean = () => false): Promise<void> {
     const idleWithin = async (ms: number): Promise<void> => {
       const end = Date.now() + ms;
-      while ((this.#runs.size > 0 || alsoBusy()) && Date.now() < end) await sleep(10);
+      const busy = (): boolean => this.#runs.size + this.#retries.size > 0 || alsoBusy();
+      while (busy() && Date.now() < end) await sleep(10);
     };
     await idleWithin(deadlineMs);
     this.closing = true;

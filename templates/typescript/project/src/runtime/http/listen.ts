@@ -31,19 +31,27 @@ export async function serve(
   let bytesInFlight = 0;
   let unanswered = 0;
 
-  function admit({ method, headers }: IncomingMessage, outgoing: ServerResponse): boolean {
+  function admit({ method, headers, socket }: IncomingMessage, outgoing: ServerResponse): boolean {
     if (method !== "POST") return true;
     const declared = Number(headers["content-length"] ?? maxBody);
-    const bytes = Math.max(MIN_REQUEST_BYTES, Math.min(declared, maxBody));
+    let bytes = Math.max(MIN_REQUEST_BYTES, Math.min(declared, maxBody));
     if (bytesInFlight + bytes > maxBytes) return false;
     bytesInFlight += bytes;
-    outgoing.on("close", () => (bytesInFlight -= bytes));
+    function release(): void {
+      bytesInFlight -= bytes;
+      bytes = 0;
+      socket.off("close", release);
+    }
+    outgoing.on("close", release);
+    // A pipelined response that is still queued when its socket dies emits no "close".
+    socket.setMaxListeners(0).on("close", release);
     return true;
   }
 
   const listener = getRequestListener(
     async (request, node) => {
       const outgoing = node.outgoing as ServerResponse;
+      if (app.work.closing) return refuse(503, "The server is shutting down. Retry.");
       if (!admit(node.incoming as IncomingMessage, outgoing)) {
         return refuse(503, "The server has too many requests in flight. Retry in a moment.");
       }
@@ -74,7 +82,10 @@ export async function serve(
   if (signal === "SIGTERM") await sleep(settings.MCP_DRAIN_DELAY_SECONDS * 1000);
   const closed = new Promise((resolve) => server.close(resolve));
   setInterval(() => server.closeIdleConnections(), 50);
-  await app.work.drain(app.settings.MCP_DRAIN_SECONDS * 1000, () => unanswered > 0);
+  // A connection that was just accepted has yet to bring its request.
+  const deadline = Date.now() + app.settings.MCP_DRAIN_SECONDS * 1000;
+  await Promise.race([closed, sleep(Math.min(1000, deadline - Date.now()))]);
+  await app.work.drain(deadline - Date.now(), () => unanswered > 0);
   // Replies get a moment to leave. What is open after that is a subscription, which close() ends.
   await Promise.race([closed, sleep(1000)]);
   await routes.close();

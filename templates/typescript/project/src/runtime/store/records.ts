@@ -1,19 +1,20 @@
 import type { UserStore } from "../api/context.js";
-import { ToolError } from "../errors.js";
+import { MidwayError } from "../errors.js";
 import type { Space } from "./space.js";
 import { Queues, Transaction, untilCommitted } from "./transaction.js";
 
 /** How `ctx.store` and handles reach the store during one run of a body. */
 export interface Records {
   read(): Transaction;
-  change<T>(key: string, step: (tx: Transaction) => Promise<T>): Promise<T>;
+  /** Steps with one `key` never overlap in a transaction. One without may run inside another. */
+  change<T>(key: string | undefined, step: (tx: Transaction) => Promise<T>): Promise<T>;
 }
 
 /** Each change commits at once. */
 export function immediateRecords(space: Space, run: { throwIfStopped(): void }): Records {
   return {
     read: () => new Transaction(space),
-    async change<T>(_key: string, step: (tx: Transaction) => Promise<T>): Promise<T> {
+    async change<T>(_key: unknown, step: (tx: Transaction) => Promise<T>): Promise<T> {
       let result!: T;
       await untilCommitted(space, run, async (tx) => {
         result = await step(tx);
@@ -27,7 +28,10 @@ export function immediateRecords(space: Space, run: { throwIfStopped(): void }):
 /** For a rerunnable tool: all changes wait in one transaction, to commit with its result. */
 export function deferredRecords(tx: Transaction): Records {
   const queues = new Queues();
-  return { read: () => tx, change: (key, step) => queues.run(key, () => step(tx)) };
+  return {
+    read: () => tx,
+    change: (key, step) => (key ? queues.run(key, () => step(tx)) : step(tx)),
+  };
 }
 
 const PREFIX = "data:";
@@ -57,7 +61,9 @@ function ttlMs(options?: { ttlSeconds?: number }): number | undefined {
 function positionOf(cursor: string): string {
   const key = Buffer.from(cursor, "base64url").toString("latin1");
   if (key.startsWith(PREFIX) && /^[ -~]{1,1024}$/.test(key)) return key;
-  throw new ToolError("That cursor is not valid. Pass one from an earlier page, or leave it out.");
+  throw new MidwayError(
+    "That cursor is not valid. Pass one from an earlier page, or leave it out.",
+  );
 }
 
 export function userStore(records: Records): UserStore {

@@ -32,6 +32,10 @@ export class Transaction {
     this.#write(put(key, value, ttlMs));
   }
 
+  hasWritten(key: string): boolean {
+    return this.#writes.has(key);
+  }
+
   delete(key: string): void {
     this.#write({ key });
   }
@@ -81,6 +85,8 @@ export class Queues {
 }
 
 const losers = new Queues();
+/** How long one loser may keep the others waiting. Its body may be slow, or stuck. */
+const TURN_MS = 1000;
 
 /**
  * Runs `step` in new transactions until it reports that one committed. After a conflict it queues
@@ -93,11 +99,17 @@ export async function untilCommitted(
 ): Promise<void> {
   const first = new Transaction(space);
   if (await step(first)) return;
-  await losers.run(first.contended, async () => {
+
+  async function retry(): Promise<void> {
     for (let round = 1; ; round++) {
       run.throwIfStopped();
       if (await step(new Transaction(space))) return;
       await sleep(Math.random() * Math.min(2 ** round, 50));
     }
-  });
+  }
+  let retried!: Promise<void>;
+  await losers.run(first.contended, () =>
+    Promise.race([(retried = retry()), sleep(TURN_MS, undefined, { ref: false })]),
+  );
+  await retried;
 }

@@ -10,7 +10,6 @@ import { errorResult, Finished } from "../call/results.js";
 import { Refusal, ToolError } from "../errors.js";
 import { statusMessage } from "./extension.js";
 import { cancelTask, viewTask, type TaskView } from "./tasks.js";
-import { workers } from "./worker.js";
 
 const POLL_MS = 250;
 const CANCEL_WAIT_MS = 3000;
@@ -38,7 +37,7 @@ export async function waitForTask(
     const pause = sleep(Math.min(POLL_MS, until - Date.now()), undefined, { signal }).catch(
       () => {},
     );
-    await Promise.race([pause, workers.get(id)?.done ?? pause]);
+    await Promise.race([pause, call.app.workers.get(id)?.done ?? pause]);
     if (signal?.aborted || call.app.work.closing) return view;
   }
   throw new ToolError("Unknown or expired job. Call the tool again to start a new one.");

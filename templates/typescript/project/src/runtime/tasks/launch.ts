@@ -35,6 +35,10 @@ export function launch(
   return launches.run(space.scope, async () => {
     const running = await space.get<string[]>(RUNNING);
     const others = await withRoom(call, running?.value.filter((other) => other !== id) ?? []);
+    // The other half stays free for calls, such as those that cancel a task.
+    if (app.workers.size >= app.settings.MCP_MAX_CALLS / 2) {
+      throw new Refusal("busy", "The server is running too many tasks. Retry in a moment.", 5);
+    }
     const run = app.work.begin(toolCall.tool.timeoutMs, task.isWrite);
     try {
       const committed = await space.commit(
@@ -48,7 +52,7 @@ export function launch(
     } catch (error) {
       // It may have landed. Nothing ran, and `attempts` as it was says so.
       const undo = [putTask(id, before), { key: keys.lease }];
-      void app.work.retry(() => space.commit([claim.fence], undo));
+      app.work.undo(() => space.commit([claim.fence], undo));
       run.end();
       throw error;
     }

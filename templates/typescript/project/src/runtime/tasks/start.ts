@@ -1,6 +1,6 @@
 import { declaresTasksExtension } from "@modelcontextprotocol/server/ext/tasks";
 import { confirm } from "../call/confirm.js";
-import { asReplay, KEPT_MS, keyReused, type KeyRecord } from "../call/idempotency.js";
+import { asReplay, KEPT_MS, keyReused, toolChanged, type KeyRecord } from "../call/idempotency.js";
 import type { Answer, ToolCall } from "../call/pipeline.js";
 import { put, randomId } from "../store/space.js";
 import { createdTask } from "./extension.js";
@@ -18,7 +18,9 @@ export async function runAsTask(toolCall: ToolCall): Promise<Answer> {
 
   async function answer(id: string, worker?: Worker): Promise<Answer> {
     call.subject.task = id;
-    if (takesTasks) return createdTask(await waitForTask(call, id, 0));
+    const first = await waitForTask(call, id, 0);
+    if (takesTasks) return createdTask(first);
+    worker ??= first.relaunched;
     const signal = call.exchange.signal?.();
     const waitMs = call.app.settings.MCP_JOB_WAIT_SECONDS * 1000;
     const view = await waitForTask(call, id, waitMs, signal, toolCall.progress?.report);
@@ -32,9 +34,11 @@ export async function runAsTask(toolCall: ToolCall): Promise<Answer> {
 
   for (;;) {
     const used = key ? (await call.space.get<KeyRecord>(recordKey))?.value : undefined;
-    if (used && (used.fingerprint !== fingerprint || !used.task)) throw keyReused();
+    if (used && used.fingerprint !== fingerprint) throw keyReused();
     if (used?.task) return answer(used.task);
+    if (used) throw toolChanged();
 
+    if (toolCall.invalid) throw toolCall.invalid;
     const question = await confirm(toolCall);
     if (question) return question;
 

@@ -5,7 +5,7 @@ import { NotSavedYet, runClaimed, writeFailure, type Claim } from "../call/attem
 import type { ToolCall } from "../call/pipeline.js";
 import { cleanText, errorResult } from "../call/results.js";
 import { Stopped, type Run } from "../call/work.js";
-import { OutcomeUnknown, Refusal, ToolError } from "../errors.js";
+import { MidwayError, OutcomeUnknown, Refusal, ToolError } from "../errors.js";
 import { clip } from "../limits.js";
 import { randomId, type Write } from "../store/space.js";
 import { StoreUnavailable } from "../store/store.js";
@@ -13,9 +13,6 @@ import { keysOf, putTask, type Mail, type Note, type TaskRecord } from "./record
 
 /** How often a worker publishes its progress and looks for a cancel or an answer. */
 const SYNC_MS = 500;
-
-/** The tasks that run in this process, by id. */
-export const workers: Map<string, Worker> = new Map();
 
 /** One attempt at a task, in the process that holds its claim. */
 export class Worker {
@@ -30,10 +27,10 @@ export class Worker {
     private readonly task: TaskRecord,
     private readonly toolCall: ToolCall,
     readonly run: Run,
-    private readonly claim: Claim,
+    readonly claim: Claim,
   ) {
     claim.note = this.#note;
-    workers.set(id, this);
+    toolCall.call.app.workers.set(id, this);
     this.done = this.#work();
   }
 
@@ -52,6 +49,7 @@ export class Worker {
 
   async #work(): Promise<void> {
     const { id, task, toolCall, run, claim } = this;
+    const { workers } = toolCall.call.app;
     const syncing = setInterval(() => void this.sync(), SYNC_MS);
     try {
       const abilities = { idempotencyKey: task.key, progress: this.#progress, ask: this.#ask };
@@ -95,8 +93,8 @@ export class Worker {
     form: Form,
   ): Promise<z.output<Form> | undefined> => {
     if (!this.task.canAsk) {
-      const message = `${this.task.tool} has a question for the user, and this client cannot ask it. Use a client that supports Tasks and elicitation.`;
-      throw new Refusal("cannot_ask", message);
+      const message = `${this.task.tool} has a question for the user, and this client cannot ask it. It stopped there, and what it did before is not undone. Use a client that supports Tasks and elicitation.`;
+      throw new MidwayError(message);
     }
     const key = randomId();
     const { signal } = this.run;

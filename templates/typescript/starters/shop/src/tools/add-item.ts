@@ -6,6 +6,7 @@ export const addItem = defineTool({
   name: "add_item",
   description: "Add a product to a basket.",
   effect: "rerunnable",
+  annotations: { destructiveHint: false },
   input: z.object({ basket_id: basket.id, ...itemSchema.shape }),
   output: z.object({ items: z.array(itemSchema) }),
   async run({ basket_id, sku, quantity }, ctx) {

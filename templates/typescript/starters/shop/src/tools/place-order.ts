@@ -9,6 +9,7 @@ export const placeOrder = defineTool({
   // Both writes below commit together with the result, once per key. A tool that acts outside
   // the store, by sending mail or charging a card, is a "write".
   effect: "rerunnable",
+  annotations: { destructiveHint: false },
   input: z.object({ basket_id: basket.id }),
   output: z.object({ order_id: z.string() }),
   async run({ basket_id }, ctx) {
