@@ -30,6 +30,10 @@ export const defaultAnswers = { transport: "both", store: "sqlite", auth: "token
 export const transportsOf = ({ transport }: Pick<Answers, "transport">): ("stdio" | "http")[] =>
   transport === "both" ? ["stdio", "http"] : [transport];
 
+/** Whether the store is a server, which must be running and named in `.env`. */
+export const hasDatabase = ({ store }: Pick<Answers, "store">): boolean =>
+  store === "redis" || store === "postgres";
+
 /** The flags that creation and `upgrade` share, as typed. */
 export interface AnswerFlags {
   transport?: string;

@@ -1,4 +1,4 @@
-import type { Answers, StoreName } from "../../core/answers.js";
+import { type Answers, hasDatabase, type StoreName } from "../../core/answers.js";
 import { type Project, writePristine } from "../../core/project.js";
 import { render } from "../../core/render.js";
 import { listTemplates, readTemplate } from "../../system/own-package.js";
@@ -34,6 +34,15 @@ const isUsers = (path: string): boolean =>
 const outputPath = (template: string): string =>
   template.replace(/\.hbs$/, "").replace(/(^|\/)_/g, "$1.");
 
+/** The source of the settings that the answers imply. */
+function defaults({ transport, store, auth }: Answers): string {
+  const entries = [
+    ...(hasDatabase({ store }) ? [] : [`MCP_STORE_URL: "${store}:"`]),
+    ...(transport === "stdio" ? [] : [`MCP_AUTH: "${auth}"`]),
+  ];
+  return entries[0] ? `{ ${entries.join(", ")} }` : "{}";
+}
+
 function projectFiles(answers: Answers, wanted: (path: string) => boolean): Map<string, string> {
   const http = answers.transport !== "stdio";
   const data = {
@@ -43,7 +52,8 @@ function projectFiles(answers: Answers, wanted: (path: string) => boolean): Map<
     token: http && answers.auth === "token",
     oauth: http && answers.auth === "oauth",
     storeUrlHelp: storeUrlHelp[answers.store],
-    database: answers.store === "redis" || answers.store === "postgres",
+    database: hasDatabase(answers),
+    defaults: defaults(answers),
   };
   const files = new Map<string, string>();
   for (const template of listTemplates(folder)) {
