@@ -1,2 +1,2 @@
 #!/usr/bin/env node
-import "../dist/create-mcp-server.js";
+require("../dist/create-mcp-server.cjs");

@@ -1,2 +1,2 @@
 #!/usr/bin/env node
-import "../dist/mcp-gen.js";
+require("../dist/mcp-gen.cjs");

@@ -4,22 +4,40 @@ import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { rolldown } from "rolldown";
+import { precompiledHandlebars } from "./precompile.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = join(root, "dist");
 const readManifest = (folder) => JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
 const external = Object.keys(readManifest(root).dependencies);
 
-const bundle = await rolldown({
-  cwd: root,
-  input: ["src/cli/create-mcp-server.ts", "src/cli/mcp-gen.ts"],
-  platform: "node",
-  external: (id) => external.some((name) => id === name || id.startsWith(`${name}/`)),
-  // Handlebars' main file only adds require() hooks and a printer.
-  resolve: { alias: { handlebars: "handlebars/dist/cjs/handlebars.js" } },
-});
-const { output } = await bundle.generate({ format: "esm" });
-await bundle.close();
+async function bundle(command) {
+  const build = await rolldown({
+    cwd: root,
+    input: `src/cli/${command}.ts`,
+    platform: "node",
+    external: (id) => external.some((name) => id === name || id.startsWith(`${name}/`)),
+    plugins: [precompiledHandlebars(join(root, "templates"))],
+  });
+  // Each file costs a millisecond or two, so start-up loads one, and creation one more.
+  const groups = [
+    { name: "start", tags: ["$initial"], test: (id) => !id.endsWith(`${command}.ts`) },
+    { name: "create", test: /cli[\\/]create\.ts$/ },
+  ];
+  const { output } = await build.generate({
+    // Node starts CommonJS sooner than it does a module. bin/package.json is there for that too.
+    format: "cjs",
+    strict: true,
+    entryFileNames: "[name].cjs",
+    chunkFileNames: "[name]-[hash].cjs",
+    codeSplitting: { groups },
+    comments: false,
+  });
+  await build.close();
+  return output;
+}
+
+const output = (await Promise.all(["create-mcp-server", "mcp-gen"].map(bundle))).flat();
 
 function licenses() {
   const folders = output

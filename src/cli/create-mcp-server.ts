@@ -23,4 +23,4 @@ withImportFlags(
     .option("--openapi <file-or-url>", "make tools of its operations; --tools is then none"),
 );
 
-await main(program);
+void main(program);

@@ -77,6 +77,8 @@ function asCommandError(error: unknown): CommandError {
 /** Runs a program, and turns whatever it throws into a message and an exit code. */
 export async function main(program: Command): Promise<void> {
   catchSignals();
+  // Until a command has finished, the process must not look as if it had succeeded.
+  process.exitCode = 1;
   for (const stream of [process.stdout, process.stderr]) {
     // A reader that left, such as `head`, must not end the work half-way.
     stream.on("error", () => {});
@@ -88,7 +90,7 @@ export async function main(program: Command): Promise<void> {
   try {
     await program.parseAsync();
   } catch (thrown) {
-    if (thrown instanceof CommanderError && thrown.exitCode === 0) return;
+    if (thrown instanceof CommanderError && thrown.exitCode === 0) return finish({}, { ok: true });
     const error = asCommandError(thrown);
     const end = process.argv.indexOf("--");
     const json = process.argv.slice(0, end < 0 ? undefined : end).includes("--json");

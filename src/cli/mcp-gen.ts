@@ -18,4 +18,4 @@ const program = new Command("mcp-gen")
   .addCommand(importOpenApiCommand)
   .addCommand(upgradeCommand);
 
-await main(program);
+void main(program);

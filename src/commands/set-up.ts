@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import type { SmokeReport } from "../check/smoke.js";
 import { transportsOf } from "../core/answers.js";
 import { CommandError, InterruptedError } from "../core/errors.js";
@@ -35,10 +36,11 @@ const outcomeOf = ({ ok, output }: { ok: boolean; output: string }): Outcome =>
 
 async function initGit(root: string): Promise<Outcome> {
   if (findUp(".git", root)) return skipped("already in a repository");
-  const { run } = await import("../system/process.js");
-  const { ok, output } = await run("git", ["init", "--quiet"], { cwd: root });
+  // Loading execa takes ten times as long as this.
+  const { status, error, stderr } = spawnSync("git", ["init", "--quiet"], { cwd: root });
   // The project is of use without git, so this is no failure.
-  return ok ? { status: "done" } : skipped(output.split("\n")[0]!);
+  if (status === 0) return { status: "done" };
+  return skipped(error ? "git is not installed" : String(stderr).split("\n")[0]!);
 }
 
 /** Takes a written project through git init, install, build and the smoke test. */

@@ -11,6 +11,7 @@ export const packageRoot = dirname(manifestPath);
 
 export const manifest: {
   version: string;
+  engines: { node: string };
   dependencies: Record<string, string>;
   devDependencies: Record<string, string>;
 } = JSON.parse(readFileSync(manifestPath, "utf8"));

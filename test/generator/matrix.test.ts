@@ -17,7 +17,7 @@ import { kinds } from "../../src/core/tool-spec.js";
 import { applyPlan } from "../../src/system/apply.js";
 import { repository, scratch } from "../support/cli.js";
 import { generate, script } from "../support/project.js";
-import { write } from "./support.js";
+import { awkwardText, read, write } from "./support.js";
 
 const toolLists = ["none", ["shop", "hello", ...kinds.map((kind) => `my_${kind}:${kind}`)].join()];
 const combinations = transportChoices.flatMap((transport) =>
@@ -107,6 +107,17 @@ test("a project declares what it imports, at exact versions, and nothing it has 
       `^src/runtime/(store/)?(${[...otherStores, ...otherTransport, "upstream"].join("|")})`,
     );
     expect([...files.keys()].filter((path) => unwanted.test(path))).toEqual([]);
+  }
+});
+
+test("the built command, with its precompiled templates, writes what the source does", async () => {
+  const tools = toolLists[1];
+  const root = await generate(["--tools", tools, "--description", awkwardText, "--pm", "npm"]);
+  const answers = { description: awkwardText, packageManager: "npm" };
+  const project = await draftProject({ directory: root, answers, tools: parseToolList(tools) });
+
+  for (const { path, text } of projectPlan(project).changes) {
+    if (path !== ".env") expect(read(root, path), path).toBe(text);
   }
 });
 

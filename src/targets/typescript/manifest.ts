@@ -63,7 +63,7 @@ export function packageJson(answers: Answers): string {
       "vitest",
       ...(answers.store === "postgres" ? ["@types/pg"] : []),
     ]),
-    engines: { node: ">=20.19" },
+    engines: manifest.engines,
     mcpName: answers.registryName,
   };
   return `${JSON.stringify(json, null, 2)}\n`;
