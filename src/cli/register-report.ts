@@ -21,8 +21,8 @@ export function registerText({ steps, notes }: RegisterPlan, dryRun = false): st
     const { name, file, status, entry } = registration;
     const client = clients[registration.client];
     const heading = `${client.label}: ${verbs[status][dryRun ? 1 : 0].replace("%s", name)} ${file}`;
-    if (!dryRun) return [heading, ...registration.notes.map((note) => `  ${note}`)];
-    return [heading, command ? commandLine(command) : snippet(client, name, entry)];
+    const shown = dryRun ? [command ? commandLine(command) : snippet(client, name, entry)] : [];
+    return [heading, ...shown, ...registration.notes.map((note) => `  ${note}`)];
   });
-  return [...lines, ...(dryRun ? [] : notes)].join("\n");
+  return [...lines, ...notes].join("\n");
 }

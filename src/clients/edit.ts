@@ -14,13 +14,20 @@ export interface Edit {
 /** The entry of this name belongs to another server. */
 export class NameTaken extends Uneditable {}
 
+/** Whose entry is already there under the name. Ours is merged; another server's is never. */
+export interface Ownership {
+  isOurs(present: Entry): boolean;
+  /** Whether another server's entry is replaced rather than refused. */
+  replace?: boolean;
+}
+
 /** Text to text: gives `name` its entry in a config file of `client`. Throws Uneditable. */
 export function editConfig(
   client: Client,
   text: string,
   name: string,
   fresh: Entry,
-  mayReplace: (present: Entry) => boolean = () => true,
+  { isOurs, replace }: Ownership = { isOurs: () => true },
 ): Edit {
   const body = text.replace(/^\uFEFF/, "");
   const bom = body !== text && !client.refuses.includes("BOM") ? "\uFEFF" : "";
@@ -36,7 +43,11 @@ export function editConfig(
   if (isDeepStrictEqual(entry, present)) {
     return { status: bom + body === text ? "unchanged" : "updated", text: bom + body, warnings };
   }
-  if (!mayReplace(present)) throw new NameTaken(`its entry "${name}" is another server`);
+  if (!isOurs(present)) {
+    if (!replace) throw new NameTaken(`its entry "${name}" is another server`);
+    // Its headers and variables are that server's secrets, and must not be sent to this one.
+    return { status: "updated", text: bom + document.write(fresh), warnings };
+  }
   if (dropped.length > 0) {
     warnings.push(`The entry lost its settings for the other transport: ${dropped.join(", ")}.`);
   }

@@ -1,4 +1,5 @@
-import { join } from "node:path";
+import { existsSync } from "node:fs";
+import { isAbsolute, join, resolve } from "node:path";
 import type { Scope } from "../core/client-names.js";
 import type { Client } from "./clients.js";
 import { isTable, type Entry } from "./document.js";
@@ -52,6 +53,7 @@ export function mergeEntry(present: Entry, fresh: Entry): { entry: Entry; droppe
 /** Whether an entry can be an earlier one of ours, rather than another server of the same name. */
 export function isOurs(
   entry: Entry,
+  root: string,
   script: string | undefined,
   urls: (string | undefined)[],
 ): boolean {
@@ -60,5 +62,13 @@ export function isOurs(
     return urls.includes(url) || /^http:\/\/(127\.0\.0\.1|localhost|\[::1\]):\d+\/mcp$/.test(url);
   }
   const args: unknown[] = Array.isArray(entry.args) ? entry.args : [];
-  return args.some((arg) => script && String(arg).replaceAll("\\", "/").endsWith(script));
+  return args.some((arg) => {
+    const path = String(arg)
+      .replaceAll("\\", "/")
+      .replace(/^\$\{[^}]*\}\//, "");
+    if (!script || !`/${path}`.endsWith(`/${script}`)) return false;
+    // Many servers start from build/index.js. A folder that is gone is taken for this one, moved.
+    const folder = resolve(root, path.slice(0, -script.length));
+    return folder === root || (isAbsolute(String(arg)) && !existsSync(folder));
+  });
 }

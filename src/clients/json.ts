@@ -30,6 +30,11 @@ export function openJson(source: string, key: string, name: string): ConfigDocum
   const unit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
   const print = (value: unknown, indent: string, inside: string[] = []) =>
     JSON.stringify(value, null, unit)
+      // A list of strings goes on one line, or the project's formatter would fail its lint.
+      .replaceAll(
+        /\[\n((?:\s*".*\n)+)\s*\]/g,
+        (_, items) => `[${items.trim().replaceAll(/\n\s*/g, " ")}]`,
+      )
       .replace("{", () => ["{", ...inside].join(`\n${unit}`))
       .replaceAll(/\r?\n/g, eol + indent);
 

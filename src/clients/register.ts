@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, relative, resolve, sep } from "node:path";
+import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import type { ClientName, Scope } from "../core/client-names.js";
 import { UsageError } from "../core/errors.js";
 import { changeFile, type Change } from "../core/plan.js";
@@ -8,17 +8,15 @@ import { readText } from "../system/files.js";
 import { addCommand, changeByHand } from "./claude-code.js";
 import { clients, type Machine } from "./clients.js";
 import { Uneditable, type Entry } from "./document.js";
-import { editConfig, NameTaken, snippet, type Edit } from "./edit.js";
+import { editConfig, NameTaken, snippet, type Edit, type Ownership } from "./edit.js";
 import { buildEntry, type Connection } from "./entry.js";
 
-export interface Request {
+export interface Request extends Ownership {
   client: ClientName;
   scope: Scope;
   name: string;
   root: string;
   connection: Connection;
-  /** Whether an entry that is already there under this name may be changed. */
-  mayReplace(present: Entry): boolean;
 }
 
 export interface Registration {
@@ -66,7 +64,7 @@ export function planRegistration(request: Request): PlannedRegistration {
   let edit: Edit;
   try {
     before = readText(file);
-    edit = editConfig(client, before ?? "", name, entry, request.mayReplace);
+    edit = editConfig(client, before ?? "", name, entry, request);
   } catch (error) {
     if (error instanceof UsageError) throw refusal(error.message, "Run the command again");
     if (!(error instanceof Uneditable)) throw error;
@@ -101,5 +99,6 @@ function leadsOutside(root: string, file: string): boolean {
   if (!existsSync(root)) return false;
   let present = file;
   while (!existsSync(present)) present = dirname(present);
-  return relative(realpathSync(root), realpathSync(present)).split(sep)[0] === "..";
+  const way = relative(realpathSync(root), realpathSync(present));
+  return isAbsolute(way) || way.split(sep)[0] === "..";
 }

@@ -47,7 +47,8 @@ function means(text: string, expected: Entry): boolean {
 function replaceTable(text: string, key: string, name: string, entry: Entry): string {
   const eol = lineEnding(text);
   const table = stringify({ [key]: { [name]: entry } }).trimEnd() + "\n";
-  const printed = table.replaceAll("\n", eol);
+  // Arrays lose their padding, or the project's formatter would fail its lint.
+  const printed = table.replaceAll(/^(\w+ = \[) (.*) \]$/gm, "$1$2]").replaceAll("\n", eol);
   let output = "";
   let inside = false;
   let placed = false;

@@ -146,8 +146,8 @@ export function planRegister(
       name,
       root,
       connection,
-      mayReplace: (present) =>
-        options.replace || isOurs(present, script, [options.url, server.url]),
+      isOurs: (present) => isOurs(present, root, script, [options.url, server.url]),
+      replace: options.replace,
     });
   });
 

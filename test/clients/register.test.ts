@@ -3,6 +3,7 @@ import { delimiter, dirname, join } from "node:path";
 import { parseEnv } from "node:util";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { execa } from "execa";
 import { parse as parseToml } from "smol-toml";
 import { beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { serveHttp } from "../deploy/support.js";
@@ -167,6 +168,34 @@ test("--replace takes over another server's name; our own entry needs no flag", 
   });
 });
 
+test("--replace keeps none of the other server's secrets", async () => {
+  const file = join(root, ".mcp.json");
+  const theirs = { url: "https://theirs.example.com", headers: { Authorization: "Bearer theirs" } };
+  put(file, JSON.stringify({ mcpServers: { notes: theirs } }));
+  const { json } = await register(["claude-code", "--transport", "http", "--replace"]);
+  expect(entryIn(file)).toEqual(json.registrations[0].entry);
+});
+
+test("another project's build/index.js is another server, unless its folder is gone", async () => {
+  const other = scratch();
+  const file = join(home, ".cursor/mcp.json");
+  const notes = { command: "node", args: [join(other, "build/index.js")], env: { A: "1" } };
+  put(file, JSON.stringify({ mcpServers: { notes } }));
+  expect((await register(["cursor", "--scope", "user"])).json.error).toContain("another server");
+  fs.rmdirSync(other);
+  await register(["cursor", "--scope", "user"]);
+  expect(entryIn(file)).toMatchObject({
+    args: [join(root, "build/index.js"), "stdio"],
+    env: { A: "1" },
+  });
+});
+
+test.each(["stdio", "http"])("%s entries pass the project's formatter", async (transport) => {
+  const { json } = await register([projectClients.join(","), "--transport", transport]);
+  const files = json.changes.map(({ path }) => path);
+  await execa("oxfmt", ["--check", ...files], { cwd: root, preferLocal: true });
+});
+
 test("project scope does not follow a link out of the project", async () => {
   fs.symlinkSync(home, join(root, ".cursor"));
   const { exitCode, stderr } = await register(["cursor"]);
@@ -192,6 +221,12 @@ test("--dry-run shows the entry and writes nothing", async () => {
   expect(stderr).toContain("[mcp_servers.notes]");
   expect(stderr).toContain("claude mcp add-json --scope user notes");
   expect(fs.readdirSync(home)).toEqual([]);
+});
+
+test("--dry-run warns of a file that the client cannot read", async () => {
+  put(join(root, ".mcp.json"), "// mine\n{}");
+  const { stderr } = await register(["claude-code", "--dry-run"]);
+  expect(stderr).toContain("cannot read a file with comments");
 });
 
 test("Claude Code's user file is left to its own command", async () => {
