@@ -31,6 +31,10 @@ describe("the splice", () => {
       "const s = new McpServer(a); /* one\ntwo */",
       "const s = new McpServer(a); registerFindTool(s); /* one\ntwo */",
     ],
+    [
+      "class A { accessor s = new McpServer(a) }",
+      "class A { accessor s = registerFindTool(new McpServer(a)) }",
+    ],
     ["serve(() => new McpServer(a));", "serve(() => registerFindTool(new McpServer(a)));"],
     ["if (!s) s = new McpServer(a);", "if (!s) s = registerFindTool(new McpServer(a));"],
     ["s ??= new McpServer(a);", "s ??= registerFindTool(new McpServer(a));"],
@@ -52,6 +56,12 @@ describe("the splice", () => {
     expect(files["src/index.ts"]).toBe(
       `${line}\n${ours}\nlet s = new ${name}(a);\nregisterFindTool(s);\n`,
     );
+  });
+
+  test("keeps the semicolon that the next line relies on, in a file that mostly has none", async () => {
+    const text = `${sdk.slice(0, -1)}\nconst s = new McpServer(a);\n(async () => {})()`;
+    const { files } = await planned({ "src/index.ts": text });
+    expect(files["src/index.ts"]).toContain("\nregisterFindTool(s);\n(async");
   });
 
   test("a BOM, a shebang and CRLF give the same edit", async () => {
@@ -86,6 +96,12 @@ describe("the tool file", () => {
     expect(files["src/tools/find.ts"]).toContain("\n    server.registerTool(\n        'find',");
   });
 
+  test("does not promise that an idempotent tool only adds", async () => {
+    const tool = { ...spec, effect: "idempotent" };
+    const { plan } = await planForeignTool(survey(project(factory)), tool);
+    expect(plan.changes[0].text).toMatch(/idempotentHint: true,\s+destructiveHint: true/);
+  });
+
   test("joins the project's tools, and imports zod as they do", async () => {
     const { files } = await planned({
       "src/mcp/server.ts": `${sdk}\nimport "x";\nnew McpServer(a);`,
@@ -94,6 +110,12 @@ describe("the tool file", () => {
     expect(files["src/mcp/server.ts"]).toContain('from "../tools/find";');
     expect(files["src/tools/find.ts"]).toContain('import * as z from "zod/v4";');
   });
+});
+
+test.each(["ListToolsRequestSchema", '"tools/call"'])("warns of a handler for %s", async (key) => {
+  const text = `${sdk}\nconst s = new McpServer(a);\ns.server.setRequestHandler(${key}, own);`;
+  const { notes } = await planned({ "src/index.ts": text });
+  expect(notes).toEqual([expect.stringContaining("src/index.ts sets its own")]);
 });
 
 test.each([

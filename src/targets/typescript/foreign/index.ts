@@ -73,7 +73,7 @@ export async function planForeignTool(survey: Survey, spec: ToolSpec): Promise<F
     ? `An McpServer is built in several places: ${places}.`
     : "No file builds the server with `new McpServer(...)`.";
   const lines: [string, string] = [
-    importLine(register, from, style),
+    importLine(register, from, style) + style.semicolon,
     `${register}(server)${style.semicolon}`,
   ];
   return {

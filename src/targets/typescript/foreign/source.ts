@@ -21,7 +21,12 @@ export function parseSource(path: string, text: string): Source {
     attachComment: false,
     // Whether the code is right is for the project's compiler to say.
     errorRecovery: true,
-    plugins: ["typescript", "decorators-legacy", ...(path.endsWith("x") ? ["jsx" as const] : [])],
+    plugins: [
+      "typescript",
+      "decorators-legacy",
+      "decoratorAutoAccessors",
+      ...(path.endsWith("x") ? ["jsx" as const] : []),
+    ],
   });
   const imports = program.body.filter((node) => node.type === "ImportDeclaration");
   return { path, text, program, imports };

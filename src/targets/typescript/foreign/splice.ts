@@ -1,8 +1,8 @@
 import type { Site } from "./sites.js";
 import type { Style } from "./style.js";
 
-export const importLine = (name: string, from: string, { quote, semicolon }: Style): string =>
-  `import { ${name} } from ${quote}${from}${quote}${semicolon}`;
+export const importLine = (name: string, from: string, { quote }: Style): string =>
+  `import { ${name} } from ${quote}${from}${quote}`;
 
 /**
  * Adds the import of `register` and one call of it, by insertion alone. Where the new server has no
@@ -13,11 +13,13 @@ export function splice(site: Site, register: string, from: string, style: Style)
   const { text } = source;
 
   function after(start: number, end: number, statement: string): [number, string] {
+    const closed = text[end - 1] === ";";
     const rest = /^(?:[ \t]|\/\*(?:(?!\*\/).)*\*\/)*(?:\/\/.*)?(?=\r?\n|$)/.exec(text.slice(end));
     // More code follows on this line, perhaps the `connect` that must come after the call.
-    if (!rest) return [end, `${text[end - 1] === ";" ? "" : ";"} ${statement.replace(/;?$/, ";")}`];
+    if (!rest) return [end, `${closed ? "" : ";"} ${statement};`];
     const indent = /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", start) + 1))![0];
-    return [end + rest[0].length, style.eol + indent + statement];
+    // It ends as its neighbour does: the next line may begin with a bracket and rely on that.
+    return [end + rest[0].length, style.eol + indent + statement + (closed ? ";" : "")];
   }
 
   // Compiled to CommonJS, an import below the call would not have run yet.
@@ -26,7 +28,7 @@ export function splice(site: Site, register: string, from: string, style: Style)
   const insertions = [after(anchor.start!, anchor.end!, importLine(register, from, style))];
   if (naming) {
     const { start, end } = naming.statement;
-    insertions.push(after(start!, end!, `${register}(${naming.name})${style.semicolon}`));
+    insertions.push(after(start!, end!, `${register}(${naming.name})`));
   } else {
     insertions.push([construction.start!, `${register}(`], [construction.end!, ")"]);
   }

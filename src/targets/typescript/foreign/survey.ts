@@ -20,6 +20,9 @@ export interface Survey {
   notes: string[];
 }
 
+const ownToolHandler =
+  /\.setRequestHandler\(\s*((ListTools|CallTool)RequestSchema|["'`]tools\/(list|call)["'`])/;
+
 export function survey(root: string): Survey {
   const texts = new Map(
     listSources(root).map((path) => [path, readFileSync(join(root, path), "utf8")]),
@@ -59,6 +62,12 @@ export function survey(root: string): Survey {
     style: detectStyle(model, all),
   };
   const notes = usesZod && !hasZod ? ["The tool imports zod: add it to your dependencies."] : [];
+  const [handler] = [...texts].find(([, text]) => ownToolHandler.test(text)) ?? [];
+  if (handler) {
+    notes.push(
+      `${handler} sets its own tools/list or tools/call handler. That hides the new tool unless it passes requests on.`,
+    );
+  }
   return { root, texts, sites, model, dialect, notes };
 }
 

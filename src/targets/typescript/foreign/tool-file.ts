@@ -55,7 +55,8 @@ export function toolFile(spec: ToolSpec, register: string, dialect: Dialect): Pr
     annotations: literal({
       readOnlyHint: spec.effect === "read",
       idempotentHint: !write,
-      destructiveHint: write,
+      // False would promise that it only adds, which no kind says.
+      destructiveHint: spec.effect !== "read",
     }),
   });
   return formatSource("tool.ts", text, {
