@@ -28,6 +28,11 @@ jobs:
           sudo apt-get install --yes --no-install-recommends redis-server postgresql nginx
           go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
           echo "$(go env GOPATH)/bin" >> "$GITHUB_PATH"
+      # The conformance suite does not run on Node 20, so it gets a Node of its own.
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+      - run: echo "CONFORMANCE_NODE=$(command -v node)" >> "$GITHUB_ENV"
       - uses: actions/setup-node@v6
         with:
           node-version: ${{ matrix.node }}
