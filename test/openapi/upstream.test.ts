@@ -10,15 +10,18 @@ import {
 } from "../../templates/typescript/project/src/runtime/upstream/index.js";
 import { mock } from "./support.js";
 
-function charge(url, { timeoutSeconds, signal = new AbortController().signal } = {}) {
+function charge(
+  url,
+  { timeoutSeconds, signal = new AbortController().signal, as = "call", ...request } = {},
+) {
   const api = defineApi({
     name: "Bank",
     baseUrl: { setting: "TEST_BANK_URL", default: url },
     timeoutSeconds,
   });
-  return api.call(
+  return api[as](
     { idempotencyKey: "key", signal, log: { debug() {} } },
-    { method: "POST", path: "/charges", body: { cents: 1 } },
+    { method: "POST", path: "/charges", body: { cents: 1 }, ...request },
   );
 }
 
@@ -52,6 +55,36 @@ test("a 307 is followed with its body, and a 303 is the write's answer", async (
     '/charges {"cents":1}',
     '/next {"cents":1}',
   ]);
+});
+
+test.each([
+  [{ params: { id: ".." } }, "must not be empty"],
+  [{ params: { id: "1" }, query: { free: { action: "delete" } } }, "cannot have the key action"],
+])("%j cannot change a path that has a query of its own", async (request, message) => {
+  const { url, requests } = await mock();
+  await expect(charge(url, { path: "/files/{id}?action=copy", ...request })).rejects.toThrow(
+    message,
+  );
+  expect(requests).toEqual([]);
+});
+
+test("an empty list of credentials needs none", async () => {
+  expect((await charge((await mock()).url, { auth: [] })).content[0].text).toBe("{}");
+});
+
+test("json gives the parsed body, and never says that nothing happened after a success", async () => {
+  const api = await mock();
+  const parsed = (text) => {
+    api.answer = (_, response) => response.end(text);
+    return charge(api.url, { as: "json" });
+  };
+  expect(await parsed(JSON.stringify({ id: "x".repeat(50_000) }))).toEqual({
+    id: "x".repeat(50_000),
+  });
+  expect(await parsed("")).toBeUndefined();
+  for (const text of ["<html>", `1${" ".repeat(4e6)}2`]) {
+    await expect(parsed(text)).rejects.toSatisfy((error) => !(error instanceof ToolError));
+  }
 });
 
 test("a key always gives the same UUID", () => {

@@ -3,7 +3,7 @@ import type { ToolContext } from "../api/context.js";
 import { StartupError, ToolError } from "../errors.js";
 import { chooseSecrets, type Credential, hideSecrets, secretOf, setting } from "./credentials.js";
 import { type ApiRequest, prepare, type Prepared } from "./request.js";
-import { toReply } from "./response.js";
+import { type Answer, toJson, toReply } from "./response.js";
 import { send } from "./send.js";
 
 export interface ApiDefinition<Id extends string> {
@@ -15,9 +15,16 @@ export interface ApiDefinition<Id extends string> {
   timeoutSeconds?: number;
 }
 
+export interface ApiCall<Id extends string> extends ApiRequest {
+  /** Alternatives, best first. The first whose credentials are all set is sent. */
+  auth?: Id[][];
+}
+
 export interface Api<Id extends string> {
-  /** `auth` lists alternatives, best first. The first whose credentials are all set is sent. */
-  call(ctx: ToolContext, request: ApiRequest & { auth?: Id[][] }): Promise<Reply<undefined>>;
+  /** The response as a tool's result. */
+  call(ctx: ToolContext, request: ApiCall<Id>): Promise<Reply<undefined>>;
+  /** The response parsed, for a tool that shapes its own result. Undefined if it has no body. */
+  json(ctx: ToolContext, request: ApiCall<Id>): Promise<unknown>;
 }
 
 const SAFE_METHODS = ["GET", "HEAD", "OPTIONS", "QUERY"];
@@ -39,28 +46,27 @@ export function defineApi<Id extends string = never>(definition: ApiDefinition<I
   readBaseUrl(definition);
   credentials.forEach(secretOf);
 
+  async function answerTo(ctx: ToolContext, { auth, ...request }: ApiCall<Id>): Promise<Answer> {
+    const alternatives = (auth?.length ? auth : [[]]).map((ids) =>
+      ids.map((id) => definition.credentials![id]),
+    );
+    let prepared: Prepared;
+    try {
+      prepared = prepare(readBaseUrl(definition), request, chooseSecrets(api, alternatives));
+    } catch (error) {
+      throw error instanceof URIError
+        ? new ToolError("An argument is not well-formed Unicode text.")
+        : error;
+    }
+    const { method, path } = request;
+    const changes = ctx.idempotencyKey !== undefined || !SAFE_METHODS.includes(method);
+    const answer = await send(prepared, { api, changes, signal: ctx.signal, timeoutSeconds, hide });
+    ctx.log.debug({ api, method, path, status: answer.status }, "upstream");
+    return answer;
+  }
+
   return {
-    async call(ctx, { auth = [[]], ...request }) {
-      const alternatives = auth.map((ids) => ids.map((id) => definition.credentials![id]));
-      let prepared: Prepared;
-      try {
-        prepared = prepare(readBaseUrl(definition), request, chooseSecrets(api, alternatives));
-      } catch (error) {
-        throw error instanceof URIError
-          ? new ToolError("An argument is not well-formed Unicode text.")
-          : error;
-      }
-      const { method, path } = request;
-      const changes = ctx.idempotencyKey !== undefined || !SAFE_METHODS.includes(method);
-      const answer = await send(prepared, {
-        api,
-        changes,
-        signal: ctx.signal,
-        timeoutSeconds,
-        hide,
-      });
-      ctx.log.debug({ api, method, path, status: answer.status }, "upstream");
-      return toReply(answer, hide);
-    },
+    call: async (ctx, request) => toReply(await answerTo(ctx, request), hide),
+    json: async (ctx, request) => toJson(await answerTo(ctx, request), hide),
   };
 }

@@ -41,7 +41,8 @@ export function prepare(baseUrl: string, request: ApiRequest, secrets: Secret[])
     );
 
   const url = new URL(baseUrl + fillPath(request.path, request.params ?? {}));
-  const query = joinPairs(ownPairs({ ...request.query, ...secretsIn("query") }), "&");
+  const fixed = [...url.searchParams.keys()];
+  const query = joinPairs(ownPairs({ ...request.query, ...secretsIn("query") }, fixed), "&");
   url.search = [url.search.slice(1), query].filter(Boolean).join("&");
 
   const headers = new Headers({ Accept: "application/json, */*;q=0.8" });
@@ -79,7 +80,7 @@ function fillPath(template: string, params: Values): string {
       empty ||= text === "";
       return text;
     });
-    if (empty || /(^|%2F|%5C)\.\.?($|%2F|%5C|%3B)/.test(filled)) {
+    if (empty || /(^|%2F|%5C)\.\.?($|[?#]|%2F|%5C|%3B)/.test(filled)) {
       throw new ToolError(
         `The path value ${segment} must not be empty, or have "." or ".." as a part.`,
       );
@@ -89,7 +90,7 @@ function fillPath(template: string, params: Values): string {
 }
 
 /** An exploded object chooses its own names, and must not choose another value's. */
-function ownPairs(values: Values, reserved: string[] = []): [string, string][] {
+function ownPairs(values: Values, reserved: string[]): [string, string][] {
   const names = new Set([...Object.keys(values), ...reserved].map(encodeURIComponent));
   return given(values).flatMap(([name, value]) => {
     const made = pairs(name, value, encodeURIComponent);

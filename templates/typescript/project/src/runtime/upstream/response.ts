@@ -37,6 +37,12 @@ export function textOf({ headers, bytes }: Answer): string | undefined {
   return new TextDecoder(latin1 ? "latin1" : "utf-8").decode(bytes);
 }
 
+/** Its errors are no ToolErrors: the request has succeeded, so a write must not run again. */
+export function toJson(answer: Answer, hide: (text: string) => string): unknown {
+  if (!answer.complete) throw new Error(`The API's response has over ${MAX_BYTES} bytes.`);
+  return answer.bytes.length === 0 ? undefined : JSON.parse(hide(textOf(answer) ?? ""));
+}
+
 export function toReply(answer: Answer, hide: (text: string) => string): Reply<undefined> {
   const { status, headers, bytes, complete } = answer;
   const type = (headers.get("Content-Type") ?? "").split(";")[0]!.trim().toLowerCase();
