@@ -1,26 +1,17 @@
-import { autocompleteMultiselect, confirm, isCancel, log, text } from "@clack/prompts";
-import { InterruptedError, messageOf } from "../core/errors.js";
+import { autocompleteMultiselect, isCancel, log } from "@clack/prompts";
+import { InterruptedError } from "../core/errors.js";
 import type { Entry } from "../openapi/catalogue.js";
 import { printable } from "../openapi/prose.js";
 import { byTag, COMFORTABLE_TOOLS, costOf } from "../openapi/select.js";
 import { checkBaseUrl } from "../openapi/servers.js";
+import { interruption } from "../system/interrupt.js";
+import { askText, askYesNo } from "./ask.js";
 
-function answered<T>(answer: T): Exclude<T, symbol> {
-  if (isCancel(answer)) throw new InterruptedError("Interrupted. Nothing was written.");
-  return answer as Exclude<T, symbol>;
-}
-
-export async function baseUrl(): Promise<string> {
-  const validate = (url = ""): string | undefined => {
-    try {
-      checkBaseUrl(url);
-    } catch (error) {
-      return messageOf(error).replace("--base-url", "It");
-    }
-  };
-  const message = "The document does not say where the API is. What is its base URL?";
-  return answered(await text({ message, placeholder: "https://api.example.com", validate }));
-}
+export const baseUrl = (): Promise<string> =>
+  askText("The document does not say where the API is. What is its base URL?", {
+    placeholder: "https://api.example.com",
+    check: (url) => checkBaseUrl(url, "It"),
+  });
 
 /** Offers everything, each tag, and each operation, so that typing finds any of them. */
 export async function tools(entries: Entry[]): Promise<Entry[]> {
@@ -36,16 +27,17 @@ export async function tools(entries: Entry[]): Promise<Entry[]> {
     })),
   ];
   for (let picked: number[] = []; ;) {
-    picked = answered(
-      await autocompleteMultiselect({
-        message: "Which operations become tools? Type to search, Tab to select.",
-        options: groups.map(({ label }, value) => ({ label: printable(label), value })),
-        filter: (search, { label = "" }) => label.toLowerCase().includes(search.toLowerCase()),
-        initialValues: picked,
-        maxItems: 12,
-        required: true,
-      }),
-    );
+    const answer = await autocompleteMultiselect({
+      message: "Which operations become tools? Type to search, Tab to select.",
+      options: groups.map(({ label }, value) => ({ label: printable(label), value })),
+      filter: (search, { label = "" }) => label.toLowerCase().includes(search.toLowerCase()),
+      initialValues: picked,
+      maxItems: 12,
+      required: true,
+      signal: interruption,
+    });
+    if (isCancel(answer)) throw new InterruptedError("Cancelled. Nothing was written.");
+    picked = answer;
     const members = new Set(picked.flatMap((index) => groups[index]!.members));
     const chosen = entries.filter((entry) => members.has(entry));
     if (chosen.length <= COMFORTABLE_TOOLS) {
@@ -53,6 +45,6 @@ export async function tools(entries: Entry[]): Promise<Entry[]> {
       return chosen;
     }
     const message = `That makes ${costOf(chosen)}. Models choose best among ${COMFORTABLE_TOOLS} or fewer. Import them all?`;
-    if (answered(await confirm({ message, initialValue: false }))) return chosen;
+    if (await askYesNo(message)) return chosen;
   }
 }

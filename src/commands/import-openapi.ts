@@ -1,11 +1,11 @@
 import { settingsOf } from "../core/api-spec.js";
 import { UsageError } from "../core/errors.js";
-import { itemName, maxToolNameLength, reservedToolNames } from "../core/names.js";
+import { maxToolNameLength, reservedToolNames } from "../core/names.js";
 import type { Project } from "../core/project.js";
 import type { Effect } from "../core/tool-spec.js";
 import { catalogueOf, type Entry, titleOf } from "../openapi/catalogue.js";
 import { readDocument } from "../openapi/document.js";
-import { apiNameFrom } from "../openapi/names.js";
+import { apiNameFrom, checkApiName } from "../openapi/names.js";
 import { listOperations, type Skipped } from "../openapi/operations.js";
 import { printable } from "../openapi/prose.js";
 import { readRecord, writeRecord } from "../openapi/record.js";
@@ -55,7 +55,7 @@ export async function importOpenApi(
   const given = options.baseUrl === undefined ? undefined : checkBaseUrl(options.baseUrl);
   const document = await readDocument(options.source, options.allowRef);
   const apiName =
-    options.apiName === undefined ? apiNameFrom(titleOf(document)) : itemName(options.apiName);
+    options.apiName === undefined ? apiNameFrom(titleOf(document)) : checkApiName(options.apiName);
   const report: ImportReport = {
     api: apiName,
     settings: [],
@@ -147,12 +147,25 @@ export async function importOpenApi(
       `Models choose best among at most ${COMFORTABLE_TOOLS} tools, and some clients take only 128.`,
     );
   }
+  // The document chose these hosts and names, so say what goes where.
+  for (const { name, url, setting } of hasFile ? [] : api.servers.slice(1)) {
+    if (url !== main.url && tools.some(({ request }) => request.server === name))
+      report.notes.push(`Some tools call ${url} instead (${setting}).`);
+  }
   const needed = new Set(tools.flatMap(({ request }) => request.auth.flat()));
+  const settings = [
+    ...new Set(api.credentials.filter(({ id }) => needed.has(id)).flatMap(settingsOf)),
+  ];
+  for (const setting of settings.filter((name) => !hasFile && process.env[name])) {
+    report.notes.push(
+      `${setting} is already set in your environment, which wins over .env. If it is not meant for this API, rename it in ${apiPath(apiName)}.`,
+    );
+  }
   return {
     ...report,
     file: apiPath(apiName),
     baseUrl: hasFile ? undefined : main.url,
-    settings: [...new Set(api.credentials.filter(({ id }) => needed.has(id)).flatMap(settingsOf))],
+    settings,
     added: tools.map(({ spec: { name, effect }, operation, renamedFrom }) => ({
       name,
       operation,

@@ -54,12 +54,14 @@ export type ValueSpec =
   | {
       from: "argument";
       argument: string;
-      /** Absent: the place's default. */ style?: Style;
+      /** Absent: the place's default. */
+      style?: Style;
       file?: boolean;
     }
   | {
       from: "idempotencyKey";
-      /** As a UUID, which is random if the tool has no key. */ uuid: boolean;
+      /** As a UUID, which is random if the tool has no key. */
+      uuid: boolean;
     }
   | { from: "constant"; value: string };
 

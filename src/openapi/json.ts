@@ -19,5 +19,10 @@ export function text(value: unknown): string | undefined {
   return typeof value === "string" && value.trim() !== "" ? value : undefined;
 }
 
+/** The other way round: `default: "20"` where a number belongs. Anything else stays as it is. */
+export function numeral(value: unknown): unknown {
+  return typeof value === "string" && /^-?\d+(\.\d+)?$/.test(value) ? Number(value) : value;
+}
+
 /** Ends the import of one operation. The message is the reason that the user reads. */
 export class Unimportable extends Error {}

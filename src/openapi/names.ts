@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { snakeCase } from "../core/names.js";
+import { UsageError } from "../core/errors.js";
+import { itemName, snakeCase } from "../core/names.js";
 import type { Operation } from "./operations.js";
 
 const MAX_KEY_LENGTH = 64;
@@ -79,9 +80,16 @@ export function argumentNames(wanted: { name: string; in: string }[]): string[] 
   });
 }
 
+/** Settings that start with MCP_ are the server's own, and must never be sent to an API. */
+export function checkApiName(text: string): string {
+  const name = itemName(text);
+  if (!/^mcp(_|$)/.test(name)) return name;
+  throw new UsageError(`--api-name cannot start with mcp: MCP_ settings are the server's own.`);
+}
+
 /** `Swagger Petstore API v2` gives `petstore`. */
 export function apiNameFrom(title: string): string {
-  const filler = /^(the|an?|apis?|rest|web|http|swagger|openapi|v?\d.*)$/;
+  const filler = /^(the|an?|apis?|mcp|rest|web|http|swagger|openapi|v?\d.*)$/;
   const words = snakeCase(title)
     .split("_")
     .filter((word) => !filler.test(word));

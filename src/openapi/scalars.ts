@@ -1,5 +1,5 @@
 import type { Shape } from "../core/tool-spec.js";
-import { type Json, list, text } from "./json.js";
+import { type Json, list, numeral, text } from "./json.js";
 import { isPortable, matches, textsFor } from "./patterns.js";
 
 type StringShape = Extract<Shape, { type: "string" }>;
@@ -23,13 +23,15 @@ const FORMAT_SAMPLES = new Map([
 ]);
 
 /** Bounds such as int64's cannot be written exactly, and say nothing. */
-function bound(value: unknown): number | undefined {
+function bound(written: unknown): number | undefined {
+  const value = numeral(written);
   return typeof value === "number" && Math.abs(value) <= Number.MAX_SAFE_INTEGER
     ? value
     : undefined;
 }
 
-export function size(value: unknown, largest = Number.MAX_SAFE_INTEGER): number | undefined {
+export function size(written: unknown, largest = Number.MAX_SAFE_INTEGER): number | undefined {
+  const value = numeral(written);
   return Number.isInteger(value) && Number(value) >= 0 && Number(value) <= largest
     ? Number(value)
     : undefined;
@@ -100,7 +102,12 @@ export function fits(shape: Shape, value: unknown): boolean {
     case "enum":
       return shape.values.some((each) => each === value);
     case "array":
-      return Array.isArray(value) && value.every((item) => fits(shape.items, item));
+      return (
+        Array.isArray(value) &&
+        value.length >= (shape.minItems ?? 0) &&
+        value.length <= (shape.maxItems ?? Infinity) &&
+        value.every((item) => fits(shape.items, item))
+      );
     case "union":
       return shape.options.some((option) => fits(option, value));
     default:

@@ -35,11 +35,11 @@ function usable(url: string): URL | undefined {
   return parsed && parsed.href === parsed.origin + parsed.pathname ? parsed : undefined;
 }
 
-export function checkBaseUrl(url: string): URL {
+export function checkBaseUrl(url: string, subject = "--base-url"): URL {
   const parsed = usable(url.trim());
   if (parsed) return parsed;
   throw new UsageError(
-    "--base-url must be an http or https URL with no password, query or fragment, such as https://api.example.com/v1.",
+    `${subject} must be an http or https URL with no password, query or fragment, such as https://api.example.com/v1.`,
   );
 }
 

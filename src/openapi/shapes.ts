@@ -1,6 +1,6 @@
 import type { Field, Shape } from "../core/tool-spec.js";
 import type { Document } from "./document.js";
-import { isObject, type Json, list, object, text } from "./json.js";
+import { isObject, type Json, list, numeral, object, text } from "./json.js";
 import { flatten } from "./merge.js";
 import { isPortableKey } from "./names.js";
 import { prose } from "./prose.js";
@@ -80,10 +80,13 @@ function describedShape(walk: Walk, node: Json, depth: number, asArguments: bool
   if (nullable || list(schema.type).includes("null") || list(schema.enum).includes(null)) {
     shape.nullable = shape.type !== "any";
   }
-  if (schema.default !== "" && fits(shape, schema.default)) shape.default = schema.default;
+  const fallback = isNumeric(schema) ? numeral(schema.default) : schema.default;
+  if (fallback !== "" && fits(shape, fallback)) shape.default = fallback;
   if (isScalar(shape) && !schema.oneOf && !schema.anyOf) scalars.set(node, shape);
   return shape;
 }
+
+const isNumeric = ({ type }: Json): boolean => type === "number" || type === "integer";
 
 export const isScalar = ({ type }: Shape): boolean =>
   !["array", "object", "union", "any"].includes(type);
@@ -130,7 +133,13 @@ function enumValues(schema: Json): (string | number | boolean)[] {
   );
   if (values.some((value) => typeof value === "object") || schema.type === "array") return [];
   // Unquoted in YAML, the members of a text enum may have been read as numbers or booleans.
-  return [...new Set(schema.type === "string" ? values.map(String) : (values as string[]))];
+  const typed =
+    schema.type === "string"
+      ? values.map(String)
+      : isNumeric(schema)
+        ? values.map(numeral)
+        : values;
+  return [...new Set(typed as string[])];
 }
 
 function typesOf(schema: Json): unknown[] {

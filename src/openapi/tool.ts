@@ -102,7 +102,7 @@ export function toTool(
       about(pathItem.summary, pathItem.description) ||
       operation.key,
   );
-  const spec = { name, description, effect, destructive: method === "DELETE", input: fields };
+  const spec = { name, description, effect, input: fields };
   return { operation: operation.key, spec, request };
 }
 

@@ -60,6 +60,7 @@ describe("choosing", () => {
     [{ operation: ["TRACE /dogs"] }, {}, "TRACE /dogs: TRACE requests cannot be sent"],
     [{}, { servers: [{ url: "/v3" }] }, "--base-url"],
     [{ baseUrl: "http://user:password@127.0.0.1" }, {}, "no password"],
+    [{ apiName: "mcp-auth" }, {}, "cannot start with mcp"],
   ])("%j on %j is refused", async (options, more, message) => {
     await expect(importOpenApi(await draft(), { source: pets(more), ...options })).rejects.toThrow(
       message,
@@ -75,6 +76,17 @@ describe("choosing", () => {
       (await importOpenApi(await draft(), { source: many(41), all: true })).added,
     ).toHaveLength(41);
   });
+});
+
+test("the report names a second host, and a credential that the environment already holds", async () => {
+  vi.stubEnv("PETS_TOKEN", "meant-for-another");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const get = { servers: [{ url: "http://127.0.0.1:4011" }] };
+  const source = pets({ paths: { ...paths, "/far": { get } } });
+  expect((await importOpenApi(await draft(), { source })).notes).toEqual([
+    expect.stringContaining("Some tools call http://127.0.0.1:4011"),
+    expect.stringMatching(/^PETS_TOKEN is already set/),
+  ]);
 });
 
 describe("importing again", () => {

@@ -63,6 +63,8 @@ export const zoo = openapi(
         ),
       },
     },
+    "/café/a%20b": { get: { operationId: "encoded" } },
+    "/100%": { get: { operationId: "percent" } },
     "/charges": {
       post: {
         operationId: "charge",

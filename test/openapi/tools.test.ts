@@ -40,6 +40,8 @@ describe("schemas", () => {
     [{ type: "string", pattern: "(?i)\\p{L}+" }, ["é"], [1]],
     [{ type: "string", pattern: "^(a+)+$", example: `${"a".repeat(60)}!` }, ["aa"], ["b"]],
     [{ enum: ["a", 2, null] }, ["a", 2, null], ["b"]],
+    [{ type: "integer", minimum: "1" }, [1], [0]],
+    [{ type: "integer", enum: ["1", "2"] }, [2], ["2"]],
     [{ const: "a" }, ["a"], ["b"]],
     [{ type: "array", minItems: 2 }, [[1, "a"]], [[1]]],
     [
@@ -73,13 +75,20 @@ describe("schemas", () => {
   test("an optional default is listed but not sent, a required one is filled in, a wrong one is dropped", async () => {
     const { input, listed } = await toolOf({
       parameters: [
-        parameter("query", "limit", { type: "integer", default: 20 }, { description: "How many" }),
+        parameter(
+          "query",
+          "limit",
+          { type: "integer", default: "20" },
+          { description: "How many" },
+        ),
         parameter("query", "version", { type: "string", default: "v1" }, { required: true }),
         parameter("query", "wrong", { type: "integer", default: "ten" }),
+        parameter("query", "short", { type: "array", items: string, minItems: 1, default: [] }),
       ],
     });
     expect(listed.properties.limit).toMatchObject({ default: 20, description: "How many" });
     expect(listed.properties.wrong).not.toHaveProperty("default");
+    expect(listed.properties.short).not.toHaveProperty("default");
     expect(input.parse({})).toEqual({ version: "v1" });
   });
 
@@ -233,6 +242,7 @@ describe("names", () => {
   test.each([
     ["Swagger Petstore API v2", "petstore"],
     ["Twilio - Api", "twilio"],
+    ["MCP Auth", "auth"],
     ["宠物", "upstream"],
   ])("the API %s is called %s", (title, name) => expect(apiNameFrom(title)).toBe(name));
 });
