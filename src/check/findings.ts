@@ -10,6 +10,8 @@ export interface Observation {
   seen: string;
   /** Set where this case does less harm than its rule's worst. */
   level?: Level;
+  /** Set where this case harms fewer clients than its rule names. */
+  clients?: string[];
   /** Already made printable by `excerpt`. */
   stderr?: string;
 }
@@ -40,9 +42,11 @@ export function toFindings(observations: readonly Observation[]): Finding[] {
     const all = [...new Set(own.map(({ seen }) => seen))];
     const seen = all.slice(0, maxSeen).map(printable);
     if (all.length > maxSeen) seen.push(`and ${all.length - maxSeen} more`);
+    const clients = [...new Set(own.flatMap((each) => each.clients ?? rule.clients ?? []))];
     return {
       id,
       ...rule,
+      clients: clients.length > 0 ? clients : undefined,
       level: worst.level ?? rule.level,
       seen,
       stderr: worst.stderr || undefined,

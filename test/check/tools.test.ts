@@ -1,8 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { checkTools, listCost } from "../../src/check/rules/tools.js";
+import { toFindings } from "../../src/check/findings.js";
+import { listCost, observeTools } from "../../src/check/rules/tools.js";
 import { tool } from "./servers/plain.js";
 
+const checkTools = (tools, name) =>
+  toFindings([...observeTools(tools, { name, registered: true })]);
 const found = (tools, server = "notes") =>
   checkTools(tools, server).map(({ level, id }) => `${level} ${id}`);
 const taking = (properties, changes) =>
@@ -39,6 +42,14 @@ test.each([
   ["an idempotent write", tool({ annotations: { idempotentHint: true } })],
 ])("%s is clean", (_, listed) => {
   expect(found([listed])).toEqual([]);
+});
+
+test.each([
+  ["find-notes", undefined],
+  ["findNotes", ["VS Code"]],
+  ["find.notes", ["Claude Code", "Claude Desktop", "VS Code"]],
+])("the name %s affects %j", (name, clients) => {
+  expect(checkTools([tool({ name })], "notes")[0].clients).toEqual(clients);
 });
 
 test.each([

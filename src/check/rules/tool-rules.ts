@@ -14,7 +14,7 @@ export const portabilityRules = {
   "tool-name": {
     level: "error",
     title: "A tool's name does not suit every client",
-    clients: [...claude, "VS Code (capitals too)"],
+    clients: [...claude, "VS Code"],
     fix: "Start with a letter, and use a-z, digits and _.",
   },
   "tool-name-length": {

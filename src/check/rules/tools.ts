@@ -1,5 +1,5 @@
 import { maxToolNameLength, reservedServerNames } from "../../core/names.js";
-import { type Finding, type Observation, toFindings } from "../findings.js";
+import type { Observation } from "../findings.js";
 import { fields } from "../json.js";
 import { clip, count, printable, quote } from "../text.js";
 import type { Tool } from "../tool-list.js";
@@ -45,12 +45,14 @@ function* checkName(name: string, server: ServerName): Generator<Observation> {
     yield {
       id: "tool-name",
       level: "warning",
+      clients: ["VS Code"],
       seen: `${quote(name)} has capitals, which VS Code warns about`,
     };
   } else if (!/^[a-z]\w*$/.test(name)) {
     yield {
       id: "tool-name",
       level: "info",
+      clients: [],
       seen: `${quote(name)} is not snake_case, though no client is known to refuse it`,
     };
   }
@@ -110,7 +112,3 @@ export function* observeTools(tools: readonly Tool[], server: ServerName): Gener
     yield* checkDesign(tool);
   }
 }
-
-/** The portability and design rules, on a plain tool list. */
-export const checkTools = (tools: readonly Tool[], serverName: string): Finding[] =>
-  toFindings([...observeTools(tools, { name: serverName, registered: true })]);
