@@ -45,6 +45,7 @@ const origin = `http://127.0.0.1:${mock.address().port}`;
 const formats = {
   "date-time": "2030-01-31T12:00:00Z",
   date: "2030-01-31",
+  uuid: "00000000-0000-4000-8000-000000000000",
   uri: "https://example.com/a?b=c&d",
 };
 
@@ -52,7 +53,9 @@ const formats = {
 function sample(schema, all) {
   if (schema.enum || "const" in schema) return schema.enum?.at(-1) ?? schema.const;
   if (schema.anyOf) return sample(schema.anyOf[0], all);
-  if (schema.type === "array") return [sample(schema.items, all)];
+  // Two items show the delimiter. Prism also reads a form field that comes once as no list.
+  if (schema.type === "array")
+    return Array(2).fill(sample(schema.items, all)).slice(0, schema.maxItems);
   if (schema.type === "boolean") return true;
   if (schema.type === "object") {
     const fields = Object.entries(schema.properties ?? {}).filter(
