@@ -1,7 +1,5 @@
-import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
-import { type CreateRequest, locate } from "../commands/create.js";
+import { checkDirectory, type CreateRequest, locate } from "../commands/create.js";
 import { defaultAnswers } from "../core/answers.js";
 import { UsageError } from "../core/errors.js";
 import { toolName } from "../core/names.js";
@@ -13,11 +11,7 @@ import { askKind } from "./tool-questions.js";
 const expandHome = (path: string): string => path.replace(/^~(?=$|[\\/])/, () => homedir());
 
 async function askDirectory(): Promise<string> {
-  const check = (text: string) => {
-    if (existsSync(join(locate(expandHome(text)).root, "package.json"))) {
-      throw new UsageError(`${text} already holds a project. Choose another folder.`);
-    }
-  };
+  const check = (text: string) => checkDirectory(expandHome(text));
   return expandHome(await askText("Where should it go?", { fallback: "my-server", check }));
 }
 
@@ -52,6 +46,8 @@ export async function askForProject(
   given: Partial<CreateRequest> & Pick<CreateRequest, "answers">,
 ): Promise<CreateRequest> {
   const answers = { ...given.answers };
+  // Nobody should answer five questions to learn that the folder will not do.
+  if (given.directory) checkDirectory(given.directory);
   const directory = given.directory ?? (await askDirectory());
   answers.transport ??= await askChoice(
     "How will clients connect?",

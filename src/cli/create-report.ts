@@ -42,18 +42,6 @@ export function changeDirectory(root: string): string[] {
   return path ? [`cd ${shellWord(/^(-|\.\.)/.test(path) ? root : path)}`] : [];
 }
 
-/** What the user must know before the server will run. */
-export function notesFor({ answers }: Project, storeUrl?: string): string[] {
-  const http = answers.transport !== "stdio";
-  const needsDatabase = !storeUrl && (answers.store === "redis" || answers.store === "postgres");
-  return [
-    needsDatabase &&
-      "It needs a database: run `docker compose up -d --wait database`, or set MCP_STORE_URL in .env.",
-    http && answers.auth === "token" && "The token for HTTP clients is in .env.",
-    http && answers.auth === "oauth" && "Set MCP_OAUTH_ISSUER in .env to serve HTTP.",
-  ].filter((note) => note !== false);
-}
-
 export function nextCommands({ root, answers }: Project, steps: Step[]): string[] {
   const cd = changeDirectory(root);
   const missing = steps.filter(

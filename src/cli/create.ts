@@ -8,14 +8,7 @@ import { parseToolList } from "../core/tool-list.js";
 import { applyPlan } from "../system/apply.js";
 import { interruption } from "../system/interrupt.js";
 import { chooseClients, readClients, registerCreated } from "./create-register.js";
-import {
-  changeDirectory,
-  nextCommands,
-  notesFor,
-  stepLabel,
-  stepText,
-  summary,
-} from "./create-report.js";
+import { changeDirectory, nextCommands, stepLabel, stepText, summary } from "./create-report.js";
 import { type CommonFlags, finish, isInteractive, planFields, planText, say } from "./frame.js";
 import { checkImportFlags, type ImportFlags, runImport } from "./import-openapi.js";
 import { progress } from "./progress.js";
@@ -53,7 +46,7 @@ const commandList = (commands: string[]): string => commands.map((line) => `  ${
 export async function create(directory: string | undefined, flags: CreateFlags): Promise<void> {
   const request = await readRequest(directory, flags);
   const project = await draftProject(request);
-  const { answers } = project;
+  const { answers, notes } = project;
   const imported = flags.openapi ? await runImport(project, flags.openapi, flags) : undefined;
   const clients = await chooseClients(flags, project);
   const plan = projectPlan(project);
@@ -61,10 +54,9 @@ export async function create(directory: string | undefined, flags: CreateFlags):
   applyPlan(plan, flags);
 
   const { sets, own } = request.tools;
-  say(
-    flags,
-    `\n${summary(project, [...sets, ...own.map(({ name, kind }) => `${name}:${kind}`), ...(imported ? [`from ${imported.report.api}`] : [])])}\n`,
-  );
+  const tools = [...sets, ...own.map(({ name, kind }) => `${name}:${kind}`)];
+  if (imported) tools.push(`from ${imported.report.api}`);
+  say(flags, `\n${summary(project, tools)}\n`);
   if (imported) say(flags, `${imported.text}\n`);
   const result = { ...planFields(flags, plan), answers, openapi: imported?.report };
   if (flags.dryRun) {
@@ -96,7 +88,6 @@ export async function create(directory: string | undefined, flags: CreateFlags):
   const broken = steps.some(({ status }) => status === "failed");
   const registered = await registerCreated(flags, project, clients, broken);
   const ok = !broken && registered.ok;
-  const notes = notesFor(project, flags.storeUrl);
   const next = nextCommands(project, steps);
   next.splice(broken ? next.length : changeDirectory(project.root).length, 0, ...registered.next);
   const heading = ok ? "Next:" : "The project was kept. Once the cause is mended:";

@@ -3,10 +3,11 @@ import { getUserAgent } from "package-manager-detector/detect";
 import { type Answers, defaultAnswers, packageManagers } from "../core/answers.js";
 import { serverNameFrom } from "../core/names.js";
 import { packageNameFrom } from "../core/package-name.js";
-import { newProject, type Project } from "../core/project.js";
+import { newProject, type Project, projectPlan } from "../core/project.js";
 import type { ToolList } from "../core/tool-list.js";
+import { checkPlan } from "../system/apply.js";
 import { manifest } from "../system/own-package.js";
-import { setAuthToken, setStoreUrl } from "../targets/typescript/env.js";
+import { setAuth, setStoreUrl } from "../targets/typescript/env.js";
 import { addItem } from "../targets/typescript/items.js";
 import { addSkeleton } from "../targets/typescript/managed.js";
 import { ownToolItem } from "../targets/typescript/own-items.js";
@@ -32,20 +33,31 @@ function startingManager(): Answers["packageManager"] {
   return packageManagers.find((name) => name === agent) ?? "npm";
 }
 
-/** A whole new project, in memory. */
-export async function draftProject(request: CreateRequest): Promise<Project> {
-  const { root, ...names } = locate(request.directory, request.answers.packageName);
+function skeleton(directory: string, given: Partial<Answers>): Project {
+  const { root, ...names } = locate(directory, given.packageName);
   const project = newProject(root, manifest.version, {
     ...names,
     description: "An MCP server.",
     ...defaultAnswers,
     packageManager: startingManager(),
-    ...request.answers,
+    ...given,
   });
   addSkeleton(project);
-  setStoreUrl(project, request.storeUrl);
-  setAuthToken(project);
-  for (const set of request.tools.sets) addStarterSet(project, set);
-  for (const tool of request.tools.own) addItem(project, await ownToolItem(tool, names.serverName));
   return project;
+}
+
+/** Refuses a folder in which even the smallest project would collide with something. */
+export function checkDirectory(directory: string): void {
+  const smallest = { transport: "stdio", store: "memory", packageManager: "npm" } as const;
+  checkPlan(projectPlan(skeleton(directory, smallest)));
+}
+
+/** A whole new project, in memory, and what the user must know before it will run. */
+export async function draftProject(request: CreateRequest): Promise<Project & { notes: string[] }> {
+  const project = skeleton(request.directory, request.answers);
+  const { serverName } = project.answers;
+  const notes = [...setStoreUrl(project, request.storeUrl), ...setAuth(project)];
+  for (const set of request.tools.sets) addStarterSet(project, set);
+  for (const tool of request.tools.own) addItem(project, await ownToolItem(tool, serverName));
+  return Object.assign(project, { notes });
 }

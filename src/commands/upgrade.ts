@@ -2,7 +2,7 @@ import type { Answers } from "../core/answers.js";
 import { UsageError } from "../core/errors.js";
 import type { Project } from "../core/project.js";
 import { manifest } from "../system/own-package.js";
-import { getEnv, setAuthToken, setStoreUrl } from "../targets/typescript/env.js";
+import { getEnv, setAuth, setStoreUrl } from "../targets/typescript/env.js";
 import { importsPackage } from "../targets/typescript/item-files.js";
 import { syncManaged, type SyncResult } from "../targets/typescript/sync.js";
 
@@ -34,19 +34,16 @@ export async function upgradeProject(
   const result = await syncManaged(project, { inUse: (name) => importsPackage(project, name) });
 
   const notes: string[] = [];
-  if (answers.store !== before.store || storeUrl !== undefined) {
-    setStoreUrl(project, storeUrl);
+  const newUrl = storeUrl !== undefined && storeUrl !== getEnv(project, "MCP_STORE_URL");
+  if (answers.store !== before.store || newUrl) {
     notes.push(
       "Stored data does not move: the new store starts without the old one's records, handles, tasks and idempotency keys.",
+      ...setStoreUrl(project, storeUrl),
     );
   }
-  const http = answers.transport !== "stdio";
-  if (http && (before.transport === "stdio" || answers.auth !== before.auth)) {
-    setAuthToken(project);
-    if (answers.auth === "oauth") notes.push("Set MCP_OAUTH_ISSUER in .env.");
-    if ((getEnv(project, "MCP_AUTH") || answers.auth) !== answers.auth) {
-      notes.push(`MCP_AUTH in .env still overrides the new default, ${answers.auth}.`);
-    }
+  if (before.transport === "stdio" || answers.auth !== before.auth) notes.push(...setAuth(project));
+  if (answers.packageManager !== before.packageManager) {
+    notes.push(`Delete node_modules and ${before.packageManager}'s lockfile before you install.`);
   }
   return { from, to, ...result, notes };
 }

@@ -52,9 +52,11 @@ const storeUrlForms: Record<StoreName, RegExp> = {
   postgres: /^postgres(ql)?:\/\/\S+$/,
 };
 
+export const isUrlOf = (store: StoreName, url = ""): boolean => storeUrlForms[store].test(url);
+
 // The messages leave the URL out: it may hold a password.
 function storeOf(url: string, chosen?: StoreName): StoreName {
-  const store = storeChoices.find((name) => storeUrlForms[name].test(url));
+  const store = storeChoices.find((name) => isUrlOf(name, url));
   if (!store || !URL.canParse(url)) {
     throw new UsageError(
       "--store-url must be memory:, sqlite:PATH, redis://HOST or postgres://HOST/DATABASE, with special characters in a password percent-encoded.",

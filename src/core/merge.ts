@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { diff3Merge } from "node-diff3";
+import { isObject } from "./project.js";
 
 export const hasConflictMarkers = (text: string): boolean => /^<{7} yours\r?$/m.test(text);
 
@@ -13,9 +14,6 @@ export function mergeText(base: string, yours: string, ours: string): string {
     )
     .join("\n");
 }
-
-const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** Merges JSON by key. Where both changed a value, yours stays and `onConflict` hears of ours. */
 export function mergeJson(

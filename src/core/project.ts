@@ -32,6 +32,9 @@ export const newProject = (root: string, version: string, answers: Answers): Pro
   fingerprints: {},
 });
 
+export const isObject = (value: unknown): value is Record<string, any> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
 const damaged = (path: string, cause: string) =>
   new UsageError(`${path} is damaged (${cause}). Restore it from version control.`);
 
@@ -44,7 +47,7 @@ export function parseObject(path: string, text: string | undefined): Record<stri
   } catch (error) {
     throw damaged(path, messageOf(error));
   }
-  if (value?.constructor !== Object) throw damaged(path, "it holds no JSON object");
+  if (!isObject(value)) throw damaged(path, "it holds no JSON object");
   return value;
 }
 
@@ -69,6 +72,9 @@ export function openProject(root: string, files: Draft): Project {
   if (state.format !== format || !/^\d+\.\d+\.\d+/.test(version)) {
     throw damaged(statePath, "its format or version is unknown");
   }
+  if (!isObject(fingerprints) || !isObject(sets) || !Object.values(sets).every(Array.isArray)) {
+    throw damaged(statePath, "its sets or fingerprints have the wrong form");
+  }
   checkPaths(statePath, Object.values(sets).flat());
   try {
     Object.assign(answers, answersFrom({ ...answers, pm: answers.packageManager }));
@@ -92,9 +98,12 @@ export function readPristine({ files }: Project): Map<string, string> {
   return new Map(Object.entries(texts));
 }
 
+/** In a fixed order, so that git can merge the additions of two branches. */
+const sorted = (entries: Iterable<[string, string]>) =>
+  Object.fromEntries([...entries].sort(([a], [b]) => (a < b ? -1 : 1)));
+
 export function writePristine(project: Project, texts: Map<string, string>): void {
-  const sorted = [...texts].sort(([a], [b]) => (a < b ? -1 : 1));
-  writeJson(project, pristinePath, Object.fromEntries(sorted));
+  writeJson(project, pristinePath, sorted(texts));
 }
 
 export const fingerprint = (text: string): string =>
@@ -108,7 +117,10 @@ export function isUntouched(project: Project, path: string): boolean {
 
 /** All edits so far, with the state that goes with them. */
 export function projectPlan(project: Project): Plan {
-  const { root, files, version, answers, sets, fingerprints } = project;
-  writeJson(project, statePath, { format, version, answers, sets, fingerprints });
+  const { root, files, version, answers, sets } = project;
+  const fingerprints = sorted(Object.entries(project.fingerprints));
+  // A later version may add keys without a new format, so those are kept.
+  const before = parseObject(statePath, files.read(statePath) ?? "{}");
+  writeJson(project, statePath, { ...before, format, version, answers, sets, fingerprints });
   return { root, changes: files.changes() };
 }

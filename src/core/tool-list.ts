@@ -1,7 +1,7 @@
 import { oneOf, UsageError } from "./errors.js";
 import { type Kind, kinds } from "./tool-spec.js";
 
-export const starterSets = ["shop", "hello"] as const;
+const starterSets = ["shop", "hello"] as const;
 export type StarterSet = (typeof starterSets)[number];
 
 export interface ToolList {

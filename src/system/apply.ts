@@ -4,6 +4,8 @@ import { messageOf, StepError, UsageError } from "../core/errors.js";
 import type { Change, Plan } from "../core/plan.js";
 import { readText } from "./files.js";
 
+const maxListed = 12;
+
 function obstacle(root: string, change: Change): string | undefined {
   const path = resolve(root, change.path);
   if (change.action !== "create") {
@@ -31,7 +33,10 @@ export function checkPlan({ root, changes }: Plan): void {
     seen.add(change.path);
   }
   if (obstacles.size === 0) return;
-  const list = [...obstacles].map((problem) => `  ${problem}\n`).join("");
+  const lines = [...obstacles];
+  if (lines.length > maxListed)
+    lines.splice(maxListed - 1, Infinity, `and ${lines.length - maxListed + 1} more`);
+  const list = lines.map((line) => `  ${line}\n`).join("");
   throw new UsageError(
     `Nothing was written in ${root}:\n${list}Move what is in the way, or choose another name.`,
   );

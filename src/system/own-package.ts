@@ -11,6 +11,7 @@ export const packageRoot = dirname(manifestPath);
 
 export const manifest: {
   version: string;
+  bin: Record<string, string>;
   engines: { node: string };
   dependencies: Record<string, string>;
   devDependencies: Record<string, string>;

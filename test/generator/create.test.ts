@@ -59,6 +59,15 @@ describe("a folder that is not empty", () => {
     }
     expect(snapshot(cwd)).toEqual(before);
   });
+
+  test("gets a short refusal if it holds a whole project", async () => {
+    const cwd = scratch();
+    await createMcpServer([".", ...filesOnly], { cwd });
+
+    const { stderr } = await createMcpServer([".", ...filesOnly], { cwd });
+
+    expect(stderr).toMatch(/(.* already exists\n){11} +and \d+ more\n/);
+  });
 });
 
 test.each([
@@ -162,6 +171,14 @@ describe("the install", () => {
 
     expect(read(json.directory, "calls")).toBe("install development\nrun development\n");
     expect(json.next.at(-1)).toBe(`${manager} run dev`);
+  });
+
+  test("is followed by our own mcp-gen, not by another package's on the PATH", async () => {
+    const env = { PATH: pathWith("npm", "exit 0", pathWith("mcp-gen", "exit 1", "/usr/bin:/bin")) };
+
+    const { json } = await createMcpServer(["a", "--no-smoke", "--no-git", "--json"], { env });
+
+    expect(json.next[1]).toMatch(/^node .*bin\/mcp-gen.js'? add-tool$/);
   });
 
   test("may fail: the project is kept, and the output and the way on are shown", async () => {

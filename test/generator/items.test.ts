@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { mcpGen } from "../support/cli.js";
 import { generate, script } from "../support/project.js";
-import { awkwardText, edit, editJson, read, snapshot, write } from "./support.js";
+import { awkwardText, edit, editJson, read, readJson, snapshot, write } from "./support.js";
 
 const fields = "customer:string,limit?:int,tags:string[],status:open|closed,dry-run:bool,class:1|2";
 
@@ -164,6 +164,7 @@ test("with its starter sets removed, a project still builds and passes its check
 test.each([
   [(state) => (state.format = 2), /newer mcp-gen/],
   [(state) => (state.answers.store = "mongo"), /project.json is damaged.*mongo/],
+  [(state) => (state.sets = null), /project.json is damaged.*sets/],
   [(state) => state.sets.hello.push("../outside.txt"), /not a path in the project/],
 ])("a state file that cannot be trusted is refused (%#)", async (change, message) => {
   const root = await generate(["--tools", "hello"]);
@@ -172,4 +173,16 @@ test.each([
 
   await refuse(root, ["remove", "hello", "--force"], message);
   expect(existsSync(join(root, "../outside.txt"))).toBe(true);
+});
+
+test("keys that a later version added to the state file are kept", async () => {
+  const root = await generate(["--tools", "none"]);
+  editJson(root, ".mcp-gen/project.json", (state) => (state.later = state.answers.later = 1));
+
+  await succeed(root, "add-tool", "a");
+
+  expect(readJson(root, ".mcp-gen/project.json")).toMatchObject({
+    later: 1,
+    answers: { later: 1 },
+  });
 });

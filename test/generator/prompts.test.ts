@@ -5,7 +5,7 @@ import { spawn } from "@lydell/node-pty";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { binPath, scratch, scratchEnv } from "../support/cli.js";
 import { generate } from "../support/project.js";
-import { edit, isRunning, pathWith, read, readJson } from "./support.js";
+import { edit, isRunning, pathWith, read, readJson, write } from "./support.js";
 
 const [enter, down, ctrlC] = ["\r", "\x1b[B", "\x03"];
 const patience = { timeout: 30_000, interval: 20 };
@@ -66,6 +66,18 @@ test.each([
   const user = await terminal("create-mcp-server", ["a", "--no-install", ...args], scratch(), env);
 
   expect(await user.exitCode).toBe(0);
+});
+
+test("a folder that will not do is refused before any other question", async () => {
+  const cwd = scratch();
+  write(cwd, "a/README.md", "mine");
+
+  expect(await (await terminal("create-mcp-server", ["a"], cwd)).exitCode).toBe(2);
+
+  const user = await terminal("create-mcp-server", [], cwd);
+  await user.on("Where should it go?", "a", enter);
+  await user.on("README.md already exists", "b", enter);
+  await user.on("How will clients connect?");
 });
 
 test("Ctrl-C at a question exits 130 with nothing written", async () => {

@@ -32,10 +32,10 @@ export function editJson(root, path, change) {
 }
 
 /** A PATH on which `name` is a shell script. */
-export function pathWith(name, body) {
+export function pathWith(name, body, rest = process.env.PATH) {
   const folder = scratch();
   write(folder, name, `#!/bin/sh\n${body}\n`, { mode: 0o755 });
-  return `${folder}${delimiter}${process.env.PATH}`;
+  return `${folder}${delimiter}${rest}`;
 }
 
 export function isRunning(pid) {

@@ -173,6 +173,31 @@ test("a change of store keeps the old URL as a comment, and shows no secret", as
   expect(statSync(join(root, ".env")).mode & 0o777).toBe(0o600);
 });
 
+test("a prototype goes to production around the user's own settings", async () => {
+  const root = await generate(["--transport", "stdio"]);
+  const url = "postgres://me@db.example/notes";
+  edit(root, ".env", (text) => `${text}MCP_STORE_URL=${url}\nMCP_AUTH_TOKENS=\n`);
+  edit(root, ".env.example", (text) => `${text}BILLING_URL=\n`);
+
+  const { json } = await upgrade(root, "--store", "postgres", "--transport", "both");
+
+  expect(json).toMatchObject({ ok: true, conflicts: [] });
+  expect(parseEnv(read(root, ".env"))).toMatchObject({
+    MCP_STORE_URL: url,
+    MCP_AUTH_TOKENS: expect.stringMatching(/^me:/),
+  });
+  expect(read(root, ".env.example")).toMatch(/MCP_AUTH_TOKENS[^]*BILLING_URL=\n$/);
+  expect((await upgrade(root, "--store-url", url)).json).toMatchObject({ changes: [], notes: [] });
+});
+
+test("an upgrade says what is left to do", async () => {
+  const root = await generate(["--transport", "stdio", "--pm", "npm"]);
+
+  const { json } = await upgrade(root, "--store", "redis", "--transport", "http", "--pm", "bun");
+
+  expect(json.notes.join("\n")).toMatch(/needs a database.*\n.*token.*\n.*npm's lockfile/);
+});
+
 test("a store's driver stays if the user's code imports it", async () => {
   const root = await generate(["--store", "postgres"]);
   edit(root, "src/services.ts", (text) => `import pg from "pg";\n${text}`);

@@ -1,9 +1,9 @@
 import { isUntouched, type Project } from "../../core/project.js";
+import type { StarterSet } from "../../core/tool-list.js";
 import { listTemplates, readTemplate } from "../../system/own-package.js";
 import { definitionsIn, listExports } from "./exports.js";
 import { fileStem } from "./identifiers.js";
 import { addItem, exportLine } from "./items.js";
-import type { StarterSet } from "../../core/tool-list.js";
 
 export interface SmokeCall {
   name: string;

@@ -51,7 +51,7 @@ const union = (options: string[]): string =>
   options.length === 1 ? options[0]! : `z.union([${options.join(", ")}])`;
 
 /** Unformatted zod source for a shape. All but `format` also works in zod 3. */
-export function zodSource(shape: Shape, optional = false): string {
+function zodSource(shape: Shape, optional = false): string {
   return [
     baseSource(shape),
     shape.nullable ? ".nullable()" : "",

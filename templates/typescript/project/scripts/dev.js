@@ -1,6 +1,7 @@
-// Rebuilds and restarts the server on every change. Arguments go to the server.
+// Rebuilds and restarts the server on every change to its source or .env. Arguments go to the server.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { resolve } from "node:path";
 import { watch } from "rolldown";
 import config from "../rolldown.config.js";
 
@@ -10,7 +11,14 @@ async function stopServer() {
   if (server?.kill()) await once(server, "exit");
 }
 
-const watcher = watch(config);
+const watchEnv = {
+  name: "watch-env",
+  buildStart() {
+    this.addWatchFile(resolve(".env"));
+  },
+};
+
+const watcher = watch({ ...config, plugins: [config.plugins, watchEnv] });
 watcher.on("event", async (event) => {
   if (event.code === "ERROR") console.error(event.error.message);
   if (event.code !== "BUNDLE_END") return;
