@@ -46,3 +46,18 @@ it("gives odd requests the statuses, errors and results that a plain SDK server 
   }
   expect(direct).toBeGreaterThan(500);
 });
+
+it.each(["modern", "legacy"])("lists the same tools with and without the SDK (%s)", async (era) => {
+  const more = { input, output: input, title: "Work", _meta: { a: 1 }, scopes: ["admin"] };
+  const { rpc } = await replica({
+    tools: [
+      tool("write", () => ({}), more),
+      tool("read", () => {}, { name: "slow", longRunning: true }),
+    ],
+  });
+  const built = vi.spyOn(McpServer.prototype, "connect").mockClear();
+  const direct = await rpc("tools/list", {}, { era });
+  expect(built).not.toHaveBeenCalled();
+  expect(await rpc("tools/list", { _meta: { progressToken: 1 } }, { era })).toEqual(direct);
+  expect(built).toHaveBeenCalledOnce();
+});

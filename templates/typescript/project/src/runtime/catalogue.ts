@@ -3,7 +3,7 @@ import { z } from "zod";
 import { handleTypes } from "./api/handle.js";
 import type { ToolDefinition } from "./api/tool.js";
 import { checkEach, describedShape } from "./definitions.js";
-import { listOnly, toJsonSchema, type JsonSchema } from "./json-schema.js";
+import { toJsonSchema, type JsonSchema } from "./json-schema.js";
 import { jobOutput } from "./tasks/jobs.js";
 
 /** A definition, with all that can be worked out before the first request. */
@@ -15,12 +15,14 @@ export interface Tool {
   timeoutMs: number;
   input: z.ZodType;
   inputJson: JsonSchema;
+  /** As it stands in `tools/list`. */
   listing: {
+    name: string;
     title?: string;
     description: string;
     annotations: ToolAnnotations;
-    inputSchema: ReturnType<typeof listOnly>;
-    outputSchema?: ReturnType<typeof listOnly>;
+    inputSchema: JsonSchema;
+    outputSchema?: JsonSchema;
     _meta?: Record<string, unknown>;
   };
 }
@@ -72,6 +74,7 @@ function prepare(definition: ToolDefinition, server: string): Tool {
     input,
     inputJson,
     listing: {
+      name,
       title,
       description,
       _meta,
@@ -82,8 +85,8 @@ function prepare(definition: ToolDefinition, server: string): Tool {
         destructiveHint: effect !== "read" || definition.confirm !== undefined,
         ...definition.annotations,
       },
-      inputSchema: listOnly(keyed ? withKey(inputJson) : inputJson),
-      outputSchema: output && listOnly(toJsonSchema(output, "output")),
+      inputSchema: keyed ? withKey(inputJson) : inputJson,
+      outputSchema: output && toJsonSchema(output, "output"),
     },
   };
 }

@@ -18,7 +18,7 @@ import { readResource } from "./resources.js";
 import { tasksExtension } from "./tasks/extension.js";
 
 /** Lists are the same for every user, and change only with a deployment. */
-const LIST_CACHE = { ttlMs: 60_000, cacheScope: "private" } as const;
+export const LIST_CACHE = { ttlMs: 60_000, cacheScope: "private" } as const;
 const cacheHints = {
   "server/discover": LIST_CACHE,
   "tools/list": LIST_CACHE,
@@ -82,10 +82,14 @@ export function createServer(
   }
 
   for (const tool of tools) {
-    const { name, scopes } = tool.definition;
-    server.registerTool(name, { ...tool.listing, scopeChallenge: challenge(scopes) }, (args, mcp) =>
-      callTool(app, tool, args, exchange(mcp)),
-    );
+    const { name, inputSchema, outputSchema, ...rest } = tool.listing;
+    const listing = {
+      ...rest,
+      inputSchema: listOnly(inputSchema),
+      outputSchema: outputSchema && listOnly(outputSchema),
+      scopeChallenge: challenge(tool.definition.scopes),
+    };
+    server.registerTool(name, listing, (args, mcp) => callTool(app, tool, args, exchange(mcp)));
   }
   for (const resource of resources) {
     const { name, title, description, mimeType, uri, scopes } = resource.definition;

@@ -9,7 +9,7 @@ import type { Caller } from "../call/call.js";
 import type { Tool } from "../catalogue.js";
 import { clip, idOf, overLimit } from "../limits.js";
 import { createServer } from "../server.js";
-import { answerDirectly } from "./direct.js";
+import { directAnswers } from "./direct.js";
 import { clipRefusal, HEARTBEAT_MS, keepAlive, refuse, type Reply } from "./replies.js";
 
 export interface Endpoint {
@@ -20,6 +20,7 @@ export interface Endpoint {
 /** POST /mcp for a known caller: reads the body within its limits, and has it answered. */
 export function createEndpoint(app: App, resourceMetadataUrl?: string): Endpoint {
   const { settings } = app;
+  const answerDirectly = directAnswers(app);
   // The SDK hands `authInfo` to the factory as it is, so it carries what the factory needs.
   type Extra = { caller: Caller; body: unknown };
   const handler = createMcpHandler(
@@ -60,7 +61,7 @@ export function createEndpoint(app: App, resourceMetadataUrl?: string): Endpoint
       const problem = overLimit(body, settings);
       if (problem) return refuse(400, problem, INVALID_REQUEST, idOf(body));
 
-      const reply = answerDirectly(app, request, caller, body) ?? viaSdk(request, caller, body);
+      const reply = answerDirectly(request, caller, body) ?? viaSdk(request, caller, body);
       return request.headers.get("accept")?.includes("text/event-stream")
         ? keepAlive(reply)
         : reply;
