@@ -58,10 +58,10 @@ export async function create(directory: string | undefined, flags: CreateFlags):
   if (imported) tools.push(`from ${imported.report.api}`);
   say(flags, `\n${summary(project, tools)}\n`);
   if (imported) say(flags, `${imported.text}\n`);
-  const result = { ...planFields(flags, plan), answers, openapi: imported?.report };
+  const result = { ...planFields(flags, plan), answers, notes, openapi: imported?.report };
   if (flags.dryRun) {
     const { ok, fields } = await registerCreated(flags, project, clients);
-    return finish(flags, { ok, ...result, ...fields }, planText(flags, plan));
+    return finish(flags, { ok, ...result, ...fields, steps: [], next: [] }, planText(flags, plan));
   }
 
   const lines = progress(flags);
@@ -92,5 +92,5 @@ export async function create(directory: string | undefined, flags: CreateFlags):
   next.splice(broken ? next.length : changeDirectory(project.root).length, 0, ...registered.next);
   const heading = ok ? "Next:" : "The project was kept. Once the cause is mended:";
   const text = ["", ...notes, heading, commandList(next)].join("\n");
-  finish(flags, { ok, ...result, ...registered.fields, steps, smoke, notes, next }, text);
+  finish(flags, { ok, ...result, ...registered.fields, steps, smoke, next }, text);
 }

@@ -83,7 +83,7 @@ export async function main(program: Command): Promise<void> {
     // A reader that left, such as `head`, must not end the work half-way.
     stream.on("error", () => {});
   }
-  program.version(manifest.version);
+  program.optionsGroup("Options:").version(manifest.version);
   for (const each of [program, ...program.commands]) {
     each.exitOverride().configureOutput({ outputError: () => {} });
   }

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { appendFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import type { PackageManager } from "../core/answers.js";
 import { run, type RunResult } from "./process.js";
@@ -19,7 +19,12 @@ const installFlags: Record<PackageManager, string[]> = {
 export async function install(manager: PackageManager, cwd: string): Promise<RunResult> {
   const args = ["install", ...installFlags[manager]];
   const result = await run(manager, args, { cwd, env });
-  // Below a workspace that does not list the project, pnpm installs that workspace instead.
+  // Below a workspace that does not list the project, Yarn wants a lockfile as a mark of its own,
+  if (manager === "yarn" && !result.ok && result.output.includes("create an empty yarn.lock")) {
+    appendFileSync(join(cwd, "yarn.lock"), "");
+    return run(manager, args, { cwd, env });
+  }
+  // and pnpm installs that workspace instead.
   const skipped = manager === "pnpm" && result.ok && !existsSync(join(cwd, "node_modules"));
   return skipped ? run(manager, [...args, "--ignore-workspace"], { cwd, env }) : result;
 }

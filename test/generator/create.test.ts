@@ -103,7 +103,8 @@ test("--dry-run lists what a real run writes, and writes nothing", async () => {
   const dry = await createMcpServer(["a", "--dry-run", "--json"], { cwd });
   expect(readdirSync(cwd)).toEqual([]);
 
-  await createMcpServer(["a", ...filesOnly], { cwd });
+  const real = await createMcpServer(["a", ...filesOnly], { cwd });
+  expect(Object.keys(dry.json).sort()).toEqual(Object.keys(real.json).sort());
   const written = Object.keys(snapshot(join(cwd, "a"))).filter((path) => !path.endsWith("/"));
   expect(dry.json.changes.map(({ path }) => path).sort()).toEqual(written.sort());
 });
@@ -171,6 +172,21 @@ describe("the install", () => {
 
     expect(read(json.directory, "calls")).toBe("install development\nrun development\n");
     expect(json.next.at(-1)).toBe(`${manager} run dev`);
+  });
+
+  test.each([
+    [
+      "yarn",
+      "[ -f yarn.lock ] || { echo create an empty yarn.lock file; exit 1; }; mkdir -p node_modules",
+    ],
+    ["pnpm", 'case "$*" in *--ignore-workspace) mkdir node_modules; esac'],
+  ])("by %s works below a workspace that does not list the project", async (manager, body) => {
+    const args = ["a", "--pm", manager, "--no-smoke", "--no-git", "--json"];
+
+    const { json } = await createMcpServer(args, { env: { PATH: pathWith(manager, body) } });
+
+    expect(json.ok).toBe(true);
+    expect(existsSync(join(json.directory, "node_modules"))).toBe(true);
   });
 
   test("is followed by our own mcp-gen, not by another package's on the PATH", async () => {
