@@ -96,7 +96,7 @@ describe("every written entry reaches the server", () => {
   });
 
   test("HTTP: the token is named, never written", async () => {
-    const { url } = await serveHttp(root);
+    const url = await serveHttp(root);
     const token = parseEnv(read(join(root, ".env"))).MCP_AUTH_TOKENS.split(":")[1];
     const env = { PORT: new URL(url).port };
     const { stdout, stderr } = await register([projectClients.join(","), "--transport", "http"], {

@@ -61,6 +61,20 @@ test.each(managers)("the image and the workflow install and build with %s", (pac
   }
 });
 
+test.each([
+  ["# yarn lockfile v1\n", "enable"],
+  ["__metadata:\n  version: 8\n", "enable\ninstall -g yarn@4"],
+])("the image and the workflow get the Yarn that reads %j", async (lockfile, expected) => {
+  const files = filesFor({ packageManager: "yarn" });
+  const [, setup] = /^COPY .*yarn\.lock.*\nRUN (.*)/m.exec(files.Dockerfile);
+  expect(files[workflow]).toContain(setup);
+  expect(await formatSource(workflow, files[workflow])).toBe(files[workflow]);
+  const cwd = scratch();
+  writeFileSync(join(cwd, "yarn.lock"), lockfile);
+  const { stdout } = await execa("sh", ["-c", `corepack() { echo "$@"; }; ${setup}`], { cwd });
+  expect(stdout).toBe(expected);
+});
+
 test.skipIf(!actionlint)("actionlint passes each workflow, and our own", async () => {
   const cwd = scratch();
   const paths = managers.map((packageManager) => {

@@ -3,23 +3,21 @@ import { execa, execaSync } from "execa";
 import { onTestFinished } from "vitest";
 import { scratchEnv } from "../support/cli.js";
 
-/** Starts a built project on HTTP until the test ends, on a free port unless `env` names one. */
-export async function serveHttp(root, env = {}) {
+/** Starts a built project on a free port until the test ends, and gives its URL. */
+export function serveHttp(root) {
   const child = execa(process.execPath, ["build/index.js", "http"], {
     cwd: root,
-    env: { ...scratchEnv(), PORT: "0", ...env },
+    env: { ...scratchEnv(), PORT: "0" },
     extendEnv: false,
     reject: false,
   });
-  const stop = () => (child.kill(), child);
-  onTestFinished(stop);
-  const url = await new Promise((resolve, reject) => {
+  onTestFinished(() => (child.kill(), child));
+  return new Promise((resolve, reject) => {
     createInterface(child.stderr).on("line", (line) => {
       if (line.includes('"listening"')) resolve(JSON.parse(line).url);
     });
     void child.then(({ stderr }) => reject(new Error(stderr)));
   });
-  return { url, stop, child };
 }
 
 /**

@@ -25,8 +25,10 @@ const toolchains: Record<PackageManager, Toolchain> = {
     installProduction: "pnpm install --frozen-lockfile --prod",
   },
   yarn: {
-    // Corepack runs the Yarn that package.json names, or else Yarn 1. The commands suit both.
-    setup: "corepack enable",
+    // Corepack runs the Yarn that package.json names, or else Yarn 1, which cannot read the lockfile
+    // of a later Yarn. The other commands suit both.
+    setup:
+      "corepack enable && if grep -q __metadata yarn.lock; then corepack install -g yarn@4; fi",
     manifests: "package.json yarn.lock .yarnrc.yml",
     install: "yarn install --frozen-lockfile",
     installProduction:
