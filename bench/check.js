@@ -5,6 +5,7 @@
 import { mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 
@@ -23,8 +24,9 @@ const bin = (name, args) =>
     env,
   });
 
+// Not execa's own iterable: to leave that one waits for the process to end.
 async function urlOf(server) {
-  for await (const line of server.iterable({ from: "stderr" })) {
+  for await (const line of createInterface(server.stderr)) {
     if (line.includes('"listening"')) return JSON.parse(line).url;
   }
   throw new Error((await server).stderr);
