@@ -1,10 +1,12 @@
 import { checkDescription } from "../core/answers.js";
+import { UsageError } from "../core/errors.js";
 import { parseFields } from "../core/fields.js";
 import { itemName } from "../core/names.js";
 import { type Project, projectPlan } from "../core/project.js";
 import type { Field } from "../core/tool-spec.js";
 import { applyPlan } from "../system/apply.js";
 import { requireProject } from "../system/project.js";
+import { ownerOfUri } from "../targets/typescript/item-files.js";
 import { addItem, type Item } from "../targets/typescript/items.js";
 import { promptItem, resourceItem, uriVariables } from "../targets/typescript/own-items.js";
 import { type CommonFlags, finish, planFields, planText } from "./frame.js";
@@ -63,12 +65,18 @@ export async function addResource(
 ): Promise<void> {
   const project = requireProject(process.cwd());
   const name = await readName(flags, typed, "invoice");
+  const check = (uri: string) => {
+    uriVariables(uri);
+    const owner = ownerOfUri(project, uri);
+    if (owner) throw new UsageError(`${uri} is already served by ${owner}. Choose another URI.`);
+    return uri;
+  };
   const uri = await textValue(flags, flags.uri, {
     flag: "--uri",
     message: "What is its URI?",
     placeholder: `${project.answers.serverName}://${name}/{id}`,
-    check: uriVariables,
-  });
+    check,
+  }).then(check);
   const description = await readDescription(flags);
   const item = await resourceItem({ name, uri, description, mimeType: flags.mimeType });
   writeItem(flags, project, item, "the resource", { uri });

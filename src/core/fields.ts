@@ -27,6 +27,7 @@ function parseChoices(text: string): Shape | undefined {
     /^[^"'()[\]{}<>:]+$/.test(option) && !scalars.has(option) && !/^(null|undefined)$/.test(option);
   const valid = options.every((option) => quoted.test(option) || (isWord(option) && options[1]));
   if (!valid || options.length === 0) return undefined;
+  if (options.toSorted().join() === "false,true") return { type: "boolean" };
   const values = options.every((option) => String(Number(option)) === option && isFinite(+option))
     ? options.map(Number)
     : options.map((option) => (quoted.test(option) ? option.slice(1, -1) : option));
@@ -54,6 +55,8 @@ export function parseFields(text: string, flag: string): Field[] {
       throw refuse(`"${entry}" is not NAME:TYPE. A name is a letter and up to 63 of a-z 0-9 _ -.`);
     }
     if (fields.has(name)) throw refuse(`the field ${name} appears twice.`);
+    // Left out of a call, such a field would be read from the prototype.
+    if (name in Object.prototype) throw refuse(`every object has a ${name}. Choose another name.`);
     const shape = parseType(type.trim());
     if (!shape) {
       throw refuse(

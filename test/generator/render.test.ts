@@ -29,6 +29,12 @@ test.each(["{{typo}}", "{{#if typo}}x{{/if}}", "{{ts typo}}"])("%s fails loudly"
   expect(() => render(template, {})).toThrow(/typo|no value/);
 });
 
+test("true|false is a boolean unless it is quoted", () => {
+  const value = { a: false, b: "false" };
+
+  expect(schemaOf("a:true|false,b:'true'|'false'").parse(value)).toEqual(value);
+});
+
 test("fields read like TypeScript", () => {
   const schema = schemaOf(
     "customer:string, limit?: int,tags:string[],status:open|closed,sizes:(1|2)[],odd-one:'a,b'|\"c|d\",note",

@@ -29,6 +29,12 @@ export function ownersOf(project: Project): Owners {
   return cache.get(project)!;
 }
 
+/** The resource's file that has this URI, as far as it is written the way that we write it. */
+export const ownerOfUri = (project: Project, uri: string): string | undefined =>
+  [...listExports(project, "src/resources").keys()].find(
+    (path) => /^\s*uri:\s*(["'])(.*)\1/m.exec(project.files.read(path) ?? "")?.[2] === uri,
+  );
+
 /** The source file and the test of a tool, resource or prompt; nothing if it is unknown. */
 export function filesOfItem(project: Project, name: string): string[] {
   const { names, variables } = ownersOf(project);
