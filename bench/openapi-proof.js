@@ -53,7 +53,7 @@ const formats = {
 function sample(schema, all) {
   if (schema.enum || "const" in schema) return schema.enum?.at(-1) ?? schema.const;
   if (schema.anyOf) return sample(schema.anyOf[0], all);
-  // Two items show the delimiter. Prism also reads a form field that comes once as no list.
+  // Two items, so that the delimiter is judged too.
   if (schema.type === "array")
     return Array(2).fill(sample(schema.items, all)).slice(0, schema.maxItems);
   if (schema.type === "boolean") return true;
