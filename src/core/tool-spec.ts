@@ -44,7 +44,6 @@ export interface ToolSpec {
   description: string;
   effect: Effect;
   longRunning?: boolean;
-  destructive?: boolean;
   input: Field[];
   output?: Field[];
 }

@@ -11,12 +11,11 @@ import { build, generate } from "../support/project.js";
 import { startRelay } from "../support/relay.js";
 import { addFixtureTools, Replica } from "./replica.js";
 
-/** The shop and the fixture tools, built. `sabotage` is a runtime file, its text and a stand-in. */
-export async function buildServer(kind, sabotage) {
+/** The shop and the fixture tools, built. Each sabotage is a runtime file, its text and a stand-in. */
+export async function buildServer(kind, ...sabotages) {
   const root = await generate(["--transport", "http", "--store", kind]);
   addFixtureTools(repository, root);
-  if (sabotage) {
-    const [file, from, to] = sabotage;
+  for (const [file, from, to] of sabotages) {
     const path = join(root, "src/runtime", file);
     const source = readFileSync(path, "utf8");
     if (!source.includes(from)) throw new Error(`${file} no longer holds: ${from}`);

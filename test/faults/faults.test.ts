@@ -60,11 +60,15 @@ for (const kind of ["sqlite", "redis", "postgres"]) {
 }
 
 describe("the harness goes red", { timeout: 300_000 }, () => {
-  test("when a commit does not check that its attempt still holds the lease", async () => {
-    const sabotage = ["call/attempt.ts", "tx.commit([claim.fence],", "tx.commit([],"];
+  test("when an attempt does not check that it still holds the lease", async () => {
+    const entry = await buildServer(
+      "sqlite",
+      ["call/attempt.ts", "tx.commit([claim.fence],", "tx.commit([],"],
+      ["call/attempt.ts", "if (!held &&", "if (false &&"],
+    );
     // On SQLite a replica frozen inside a commit holds up the others, so one strike may not do.
     const run = { count: 3, tools: ["book"], strikes: repeat(3, ["freeze"], ["book"]), seed };
-    const { violations } = await runHarness("sqlite", await buildServer("sqlite", sabotage), run);
+    const { violations } = await runHarness("sqlite", entry, run);
     expect(violations.join()).toContain("it did not commit exactly once");
   });
 

@@ -50,8 +50,9 @@ test("any text gives a valid package name and a portable server name", () => {
 });
 
 test("reserved words and file names step aside, and no two names meet", () => {
-  expect(["delete", "define_tool", "a1", "a_1"].map(identifier)).toEqual([
+  expect(["delete", "then", "define_tool", "a1", "a_1"].map(identifier)).toEqual([
     "delete_",
+    "then_",
     "defineTool_",
     "a1",
     "a_1",

@@ -1,10 +1,13 @@
-// The language's reserved words, then the names that generated files import or rely on.
+// The language's reserved words, then the names that generated files import or rely on. A module
+// that exports `then` would pass for a promise.
 const reserved = new Set(
   `arguments await break case catch class const continue debugger default delete do else enum eval
   export extends false finally for function if implements import in instanceof interface let new
   null package private protected public return static super switch this throw true try typeof
   undefined var void while with yield
-  z ctx input exports require defineTool defineHandle defineResource definePrompt`.split(/\s+/),
+  then z ctx input exports require defineTool defineHandle defineResource definePrompt`.split(
+    /\s+/,
+  ),
 );
 
 /** The exported name for `send_invoice`: `sendInvoice`. Two portable names never share one. */

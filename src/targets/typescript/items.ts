@@ -82,7 +82,6 @@ export function toolItem(spec: ToolSpec, { imports, body, test }: ToolCode = {})
     description: spec.description,
     effect: spec.effect,
     longRunning: Boolean(spec.longRunning),
-    destructive: Boolean(spec.destructive),
     input: zodObject(spec.input),
     output: spec.output ? zodObject(spec.output) : null,
     imports: imports ?? null,

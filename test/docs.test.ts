@@ -1,0 +1,117 @@
+// The manual against the product.
+import { appendFileSync, existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { settings as httpSettings } from "../templates/typescript/project/src/runtime/http/settings.js";
+import { settings } from "../templates/typescript/project/src/runtime/settings.js";
+import { write } from "./generator/support.js";
+import { connect } from "./runtime/process.js";
+import { createMcpServer, mcpGen, repository, scratch } from "./support/cli.js";
+import { generate, script } from "./support/project.js";
+
+const names = ["README.md", ...readdirSync(join(repository, "docs")).map((name) => `docs/${name}`)];
+const pages = Object.fromEntries(
+  names
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => [name, readFileSync(join(repository, name), "utf8")]),
+);
+const manual = Object.values(pages).join("\n");
+const all = (text, pattern) => [...new Set(text.match(pattern))];
+const flagsIn = (text) => all(text, /(?<![\w-])--[a-z][a-z-]*/g);
+
+const billing = `export class Billing {
+  constructor(readonly url: string) {}
+  async find(customer: string, _signal: AbortSignal): Promise<string | undefined> { return customer; }
+  async send(account: string, _key: string): Promise<string> { return account; }
+  async ping(): Promise<void> {}
+}`;
+
+test("the code samples compile and pass their test, and the file resource stays in its folder", async () => {
+  const root = await generate(["--tools", "none"]);
+  write(root, "src/billing.ts", billing);
+  const samples = new Map();
+  for (const [, code] of manual.matchAll(/^```ts\n([^]*?)^```/gm)) {
+    const path = /^\/\/ (\S+\.ts)\n/.exec(code)?.[1];
+    expect(path, `This sample does not start with its path:\n${code}`).toBeDefined();
+    expect(samples.get(path) ?? code).toBe(code);
+    samples.set(path, code);
+  }
+  for (const [path, code] of samples) {
+    write(root, path, code);
+    const [, folder, name] = /^(src\/(?:tools|resources|prompts))\/(.+)\.ts$/.exec(path) ?? [];
+    if (folder) appendFileSync(join(root, folder, "index.ts"), `export * from "./${name}.js";\n`);
+  }
+  await script(root, "build");
+  expect(await script(root, "test")).toMatch(/Tests +2 passed/);
+
+  const outside = scratch();
+  const folder = join(outside, "shared");
+  write(outside, "secret.txt", "secret");
+  write(outside, "shared-too/secret.txt", "secret");
+  write(folder, "a/note.txt", "hello");
+  symlinkSync(join(outside, "secret.txt"), join(folder, "link.txt"));
+  const env = { SHARED_FOLDER: folder, BILLING_URL: "http://127.0.0.1" };
+  const { client } = await connect(join(root, "build/index.js"), "stdio", "modern", env);
+  const read = (path) => client.readResource({ uri: `files://shared/${path}` });
+  expect((await read("a/note.txt")).contents[0].text).toBe("hello");
+  for (const path of [
+    "..%2Fsecret.txt",
+    "..%2Fshared-too/secret.txt",
+    "link.txt",
+    `${outside}/secret.txt`,
+  ]) {
+    await expect(read(path)).rejects.toThrow(/not found/i);
+  }
+});
+
+test("the documented flags are the real ones", async () => {
+  const commands = all((await mcpGen(["--help"])).stdout, /(?<=^ {2})(?!help)[a-z][a-z-]+/gm);
+  const help = { "create-mcp-server": (await createMcpServer(["--help"])).stdout };
+  for (const name of commands) help[`mcp-gen ${name}`] = (await mcpGen([name, "--help"])).stdout;
+  const real = flagsIn(Object.values(help).join());
+
+  expect(real.filter((flag) => !flagsIn(manual).includes(flag))).toEqual([]);
+  const tabled = flagsIn(all(manual, /^\| `-[^|]*/gm).join());
+  expect(tabled.filter((flag) => !real.includes(flag))).toEqual([]);
+  for (const [command, text] of Object.entries(help)) {
+    expect(manual).toContain(command);
+    const uses = all(
+      manual,
+      new RegExp(`(?<=(?:^|[\`/]|\\$ ))${command}(?:\\.js)? [^\`\\n]*`, "gm"),
+    );
+    const used = flagsIn(uses.map((line) => line.split(/ (?:--|#|&&) /)[0]).join());
+    expect(
+      used.filter((flag) => !flagsIn(text).includes(flag)),
+      command,
+    ).toEqual([]);
+  }
+});
+
+test("the documented settings and their defaults are the real ones", () => {
+  const real = { ...settings.shape, ...httpSettings.shape };
+  const rows = pages["docs/deploying.md"].split("\n").map((row) => row.split(/ *\| */));
+  for (const [name, schema] of Object.entries(real)) {
+    const cells = rows.find((row) => row[1] === `\`${name}\`` || row[3] === `\`${name}\``);
+    expect(cells, name).toBeDefined();
+    const fallback = schema.safeParse(undefined).data;
+    if (fallback !== undefined && typeof fallback !== "object") {
+      expect(cells[2].replaceAll("`", ""), name).toBe(`${fallback}`);
+    }
+  }
+  expect(all(manual, /\bMCP_(?!GEN_)[A-Z_]+/g).filter((name) => !real[name])).toEqual([]);
+});
+
+test.each(Object.keys(pages))("every link in %s leads somewhere", (name) => {
+  for (const [, path, anchor] of pages[name].matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]+))?\)/g)) {
+    const target = path ? join(dirname(name), path) : name;
+    expect(existsSync(join(repository, target)), target).toBe(true);
+    if (!anchor) continue;
+    const anchors = all(pages[target], /(?<=^#+ ).+/gm).map((heading) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+    expect(anchors).toContain(anchor);
+  }
+});
