@@ -18,8 +18,10 @@ export const count = (amount: number, noun: string): string =>
 
 /** A log without its colours, cut in the middle: runtimes differ in which end has the cause. */
 export function excerpt(log: string): string {
-  const lines = stripVTControlCharacters(log)
+  const lines = log
     .split(/\r?\n/)
+    // Stripping can take quadratic time, so each line is cut first.
+    .map((line) => stripVTControlCharacters(line.slice(0, 2000)))
     .filter((line) => line.trim())
     .map((line) => printable(clip(line.replaceAll("\t", "  "), 500)));
   return (lines.length > 25 ? [...lines.slice(0, 12), "…", ...lines.slice(-12)] : lines).join("\n");
