@@ -8,19 +8,21 @@ import { parseArgs } from "node:util";
 import { execa } from "execa";
 import { chart } from "./server/chart.js";
 import * as build from "./server/contenders.js";
-import { coldStart, load, startHttp } from "./server/measure.js";
+import { coldStart, inTurns, load, startHttp } from "./server/measure.js";
 import { freePort, lacks, startDatabase } from "./store-support.js";
 
 const { values: flags } = parseArgs({
   options: {
     rounds: { type: "string", default: "5" },
-    seconds: { type: "string", default: "1" },
+    seconds: { type: "string", default: "2" },
     chart: { type: "string" },
   },
 });
-const WARM_UP_SECONDS = 4;
-/** Keeps a write's records below the memory store's cap. */
-const MAX_WRITES = 60_000 / (Number(flags.rounds) + 1);
+/** The slower servers need this long to be compiled, and would else look twice as slow. */
+const WARM_UP_SECONDS = 12;
+/** With half as many turns to warm up, the writes stay below the memory store's cap. */
+const TURNS = 30;
+const CALLS_PER_TURN = 2000;
 
 const scratch = mkdtempSync(join(tmpdir(), "server-bench-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
@@ -33,87 +35,96 @@ const builders = {
   "node:http": build.floor,
 };
 
+const caseOf = (name, era, kind, count, store) => ({ name, era, kind, count, store, samples: [] });
 const cases = [];
-const add = (names, era, kind, count, store) =>
-  cases.push(...names.map((name) => ({ name, era, kind, count, store, samples: [] })));
+const add = (names, ...workload) => cases.push(...names.map((name) => caseOf(name, ...workload)));
 for (const count of [10, 100]) {
   add(["ours", "textbook", "xmcp", "node:http"], "modern", "read", count);
   add(["ours", "textbook", "xmcp", "mcp-framework"], "legacy", "read", count);
 }
-add(["ours"], "modern", "read", 1000);
 add(["ours", "textbook", "xmcp"], "modern", "list", 100);
-add(["ours"], "modern", "write", 10);
-for (const store of ["sqlite", "redis", "postgres"].filter((kind) => !lacks(kind))) {
-  for (const kind of ["read", "write"]) add(["ours"], "modern", kind, 10, store);
+
+/** Ours against itself. These lie too close together for rounds that are a minute apart. */
+const own = (kind, count, store) => caseOf("ours", "modern", kind, count, store);
+const pairs = { tools: [own("read", 10), own("read", 1000)] };
+for (const store of ["memory", "sqlite", "redis", "postgres"].filter((kind) => !lacks(kind))) {
+  pairs[store] = [own("read", 10, store), own("write", 10, store)];
 }
 
-const servers = new Map();
-const databases = [];
-async function serverFor({ name, count, store }) {
-  const folder = join(scratch, name.replace(":", "-"), `${count}-${store ?? "tools"}`);
-  if (!servers.has(folder)) {
-    const database = store && (await startDatabase(store));
-    if (database) databases.push(database);
-    const port = await freePort();
-    const built = await builders[name](folder, { count, port, store, storeUrl: database?.url });
-    servers.set(folder, await startHttp(built, port));
+const running = [];
+const stopAll = () => Promise.all(running.splice(0).map((each) => each.stop()));
+async function serve({ name, count, store }, label) {
+  const folder = join(scratch, name.replace(":", "-"), label);
+  const database = store && (await startDatabase(store));
+  if (database) running.push(database);
+  const port = await freePort();
+  const built = await builders[name](folder, { count, port, store, storeUrl: database?.url });
+  running.push(await startHttp(built, port));
+  return running.at(-1);
+}
+
+async function measureRounds() {
+  const servers = {};
+  for (let round = 0; round <= Number(flags.rounds); round++) {
+    for (const each of cases) {
+      const server = (servers[each.name + each.count] ??= await serve(each, `${each.count}-tools`));
+      // V8 shrinks the heap of an idle process, so every sample has a lead-in that does not count.
+      await load(server, each, round === 0 ? WARM_UP_SECONDS : Number(flags.seconds));
+      if (round > 0) each.samples.push(await load(server, each, Number(flags.seconds)));
+    }
+    console.error(`Round ${round} of ${flags.rounds} done.`);
   }
-  return servers.get(folder);
+  await stopAll();
 }
 
-const starts = { ours: [], textbook: [] };
+async function measurePair(label, sides) {
+  for (const [index, side] of sides.entries()) side.server = await serve(side, `${label}-${index}`);
+  await inTurns(sides, TURNS / 2, CALLS_PER_TURN);
+  const measured = await inTurns(sides, TURNS, CALLS_PER_TURN);
+  for (const [index, side] of sides.entries()) side.samples = measured[index];
+  await stopAll();
+}
+
 try {
   console.error("Installing the rivals, building and warming up…");
   await execa(process.execPath, ["scripts/build.js"], { cwd: build.repository });
   await build.installRivals(scratch);
-  for (let round = 0; round <= Number(flags.rounds); round++) {
-    for (const each of cases) {
-      const seconds = round === 0 ? WARM_UP_SECONDS : Number(flags.seconds);
-      const sample = await load(
-        await serverFor(each),
-        each,
-        seconds,
-        each.kind === "write" ? MAX_WRITES : Infinity,
-      );
-      if (round > 0) each.samples.push(sample);
-    }
-    console.error(`Round ${round} of ${flags.rounds} done.`);
-  }
+  await measureRounds();
+  for (const [label, sides] of Object.entries(pairs)) await measurePair(label, sides);
 } finally {
-  await Promise.all([...servers.values(), ...databases].map((each) => each.stop()));
+  await stopAll();
 }
+const starts = { ours: [], textbook: [] };
 const stdio = {
   ours: await build.ours(join(scratch, "ours", "default"), {}),
   textbook: await build.textbook(join(scratch, "textbook", "stdio"), { count: 9, stdio: true }),
 };
-for (let round = 0; round < 3 * Number(flags.rounds); round++) {
+for (let round = 0; round < 5 * Number(flags.rounds); round++) {
   for (const name of Object.keys(stdio)) starts[name].push(await coldStart(stdio[name]));
 }
 
 const figure = ({ samples }, field) => median(samples.map((sample) => sample[field]));
-const cpu = (name, era, kind, count, store) =>
+const cpu = (...wanted) =>
   figure(
-    cases.find(
-      (each) =>
-        [each.name, each.era, each.kind, each.count, each.store].join() ===
-        [name, era, kind, count, store].join(),
-    ),
+    cases.find(({ name, era, kind, count }) => [name, era, kind, count].join() === wanted.join()),
     "cpu",
   );
-console.table(
-  cases.map((each) => ({
-    server: each.store ? `${each.name}, ${each.store}` : each.name,
-    request: `${each.era} ${each.kind}, ${each.count} tools`,
-    "CPU µs": Math.round(figure(each, "cpu")),
-    "per second": Math.round(figure(each, "perSecond")),
-    "p99 ms": Number(figure(each, "p99").toFixed(1)),
-  })),
-);
+const table = (rows) =>
+  console.table(
+    rows.map((each) => ({
+      server: each.store ? `${each.name}, ${each.store}` : each.name,
+      request: `${each.era} ${each.kind}, ${each.count} tools`,
+      "CPU µs": Math.round(figure(each, "cpu")),
+      "per second": Math.round(figure(each, "perSecond")),
+      "p99 ms": Number(figure(each, "p99").toFixed(1)),
+    })),
+  );
+table(cases);
+table(Object.values(pairs).flat());
 
 const against = (rivals, ...workload) =>
   Math.min(...rivals.map((name) => cpu(name, ...workload))) / cpu("ours", ...workload);
-const overRead = (...workload) =>
-  cpu("ours", "modern", ...workload) / cpu("ours", "modern", "read", 10);
+const overFirst = ([first, second]) => figure(second, "cpu") / figure(first, "cpu");
 const start = (name, field) => median(starts[name].map((sample) => sample[field]));
 const everyRival = ["textbook", "xmcp", "mcp-framework"];
 console.table(
@@ -127,14 +138,14 @@ console.table(
     ["modern, 100 tools: the same", against(["textbook", "xmcp"], "modern", "read", 100), ">=", 25],
     ["legacy, 10 tools: best rival / ours", against(everyRival, "legacy", "read", 10), ">=", 1.5],
     ["legacy, 100 tools: the same", against(everyRival, "legacy", "read", 100), ">=", 1.5],
-    ["1,000 tools / 10 tools", overRead("read", 1000), "<=", 1.3],
+    ["1,000 tools / 10 tools", overFirst(pairs.tools), "<=", 1.3],
     [
       "tools/list, 100 tools: textbook / ours",
       against(["textbook"], "modern", "list", 100),
       ">=",
       10,
     ],
-    ["keyed write / read, memory store", overRead("write", 10), "<=", 1.5],
+    ["keyed write / read, memory store", overFirst(pairs.memory), "<=", 1.5],
     ["stdio start: ours / textbook", start("ours", "ms") / start("textbook", "ms"), "<=", 1],
     ["stdio peak memory, MB", start("ours", "megabytes"), "<=", 90],
   ].map(([measure, value, side, target]) => ({
@@ -151,7 +162,7 @@ for (const name of Object.keys(starts)) {
 }
 
 if (flags.chart) {
-  const shown = cases.filter(({ kind, count, store }) => kind === "read" && count < 1000 && !store);
+  const shown = cases.filter(({ kind }) => kind === "read");
   const groups = {};
   for (const each of shown)
     (groups[`${each.era}, ${each.count} tools`] ??= []).push([each.name, figure(each, "cpu")]);

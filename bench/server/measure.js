@@ -28,8 +28,9 @@ function launch({ root, args, env }, port, pipes) {
     stdio: [pipes ?? "ignore", pipes ?? log, log, "ipc"],
   });
   const usage = async () => (child.send("?"), (await once(child, "message"))[0]);
+  const cpu = () => usage().then(({ userCPUTime, systemCPUTime }) => userCPUTime + systemCPUTime);
   const stop = () => (child.kill("SIGKILL"), once(child, "exit"));
-  return { child, usage, stop };
+  return { child, usage, cpu, stop };
 }
 
 export async function startHttp(built, port) {
@@ -107,7 +108,7 @@ export async function load(server, workload, seconds, maxCalls = Infinity) {
     await post(server, agent, "legacy", "notifications/initialized", {}, null);
   }
   const times = [];
-  const before = await server.usage();
+  const before = await server.cpu();
   const began = performance.now();
   async function connection() {
     for (
@@ -121,14 +122,33 @@ export async function load(server, workload, seconds, maxCalls = Infinity) {
   }
   await Promise.all(Array.from({ length: CONNECTIONS }, connection));
   const elapsed = performance.now() - began;
-  const after = await server.usage();
+  const after = await server.cpu();
   agent.destroy();
-  const cpu = after.userCPUTime + after.systemCPUTime - before.userCPUTime - before.systemCPUTime;
   return {
-    cpu: cpu / times.length,
+    calls: times.length,
+    cpu: (after - before) / times.length,
     perSecond: (times.length / elapsed) * 1000,
     p99: times.sort((a, b) => a - b)[Math.floor(times.length * 0.99)],
   };
+}
+
+/**
+ * CPU per call of servers that take short turns, so that a drift in the machine's speed hits all
+ * alike. What a server spends between its turns, on collecting garbage, counts too.
+ */
+export async function inTurns(sides, turns, callsPerTurn) {
+  const spent = () => Promise.all(sides.map(({ server }) => server.cpu()));
+  const samples = sides.map(() => []);
+  const before = await spent();
+  for (let turn = 0; turn < turns; turn++) {
+    for (const [index, side] of sides.entries()) {
+      samples[index].push(await load(side.server, side, Infinity, callsPerTurn));
+    }
+  }
+  return (await spent()).map((after, index) => {
+    const calls = samples[index].reduce((sum, sample) => sum + sample.calls, 0);
+    return samples[index].map((sample) => ({ ...sample, cpu: (after - before[index]) / calls }));
+  });
 }
 
 /** From spawn to the reply to `tools/list`, and the peak resident memory by then. */
