@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import {
   OutcomeUnknown,
   ToolError,
@@ -8,6 +8,7 @@ import {
   asUuid,
   defineApi,
 } from "../../templates/typescript/project/src/runtime/upstream/index.js";
+import { KEY, testClient, textOf, tool } from "../runtime/support.js";
 import { mock } from "./support.js";
 
 function charge(
@@ -85,6 +86,34 @@ test("json gives the parsed body, and never says that nothing happened after a s
   for (const text of ["<html>", `1${" ".repeat(4e6)}2`]) {
     await expect(parsed(text)).rejects.toSatisfy((error) => !(error instanceof ToolError));
   }
+});
+
+const made = { method: "POST", path: "/made" };
+const refused = { method: "POST", path: "/refused" };
+const inTurn = (first, second) => (send) => send(first).then(() => send(second));
+
+test.each([
+  ["a change, then a refusal", 1, inTurn(made, refused)],
+  [
+    "a change, then a bad argument",
+    1,
+    inTurn(made, { ...made, path: "/{id}", params: { id: "" } }),
+  ],
+  ["both at once", 1, (send) => Promise.all([send(refused), send(made)])],
+  ["a look, then a refusal", 2, inTurn({ ...made, method: "GET" }, refused)],
+])("a write that sends %s runs %i times for two calls", async (_, runs, requests) => {
+  const { url } = await mock((request, response) =>
+    response.writeHead(request.url === "/refused" ? 429 : 200).end(),
+  );
+  const api = defineApi({ name: "Bank", baseUrl: { setting: "TEST_BANK_URL", default: url } });
+  const run = vi.fn((_, ctx) => requests((request) => api.call(ctx, request)));
+  const client = await testClient({ tools: [tool("write", run)] });
+
+  const first = await client.callTool({ name: "work", arguments: KEY });
+  const second = await client.callTool({ name: "work", arguments: KEY });
+  expect([first.isError, second.isError]).toEqual([true, true]);
+  expect(textOf(second).includes("may have made a change")).toBe(runs === 1);
+  expect(run).toHaveBeenCalledTimes(runs);
 });
 
 test("a key always gives the same UUID", () => {

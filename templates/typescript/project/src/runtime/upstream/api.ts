@@ -1,6 +1,6 @@
 import type { Reply } from "../api/content.js";
 import type { ToolContext } from "../api/context.js";
-import { StartupError, ToolError } from "../errors.js";
+import { MidwayError, StartupError, ToolError } from "../errors.js";
 import { chooseSecrets, type Credential, hideSecrets, secretOf, setting } from "./credentials.js";
 import { type ApiRequest, prepare, type Prepared } from "./request.js";
 import { type Answer, toJson, toReply } from "./response.js";
@@ -28,6 +28,30 @@ export interface Api<Id extends string> {
 }
 
 const SAFE_METHODS = ["GET", "HEAD", "OPTIONS", "QUERY"];
+
+/** How many requests of a keyed call have changed something, or still may. */
+const changesOf = new WeakMap<ToolContext, number>();
+
+/** Once one request may have made its change, another's refusal no longer means "nothing happened". */
+async function counted(
+  ctx: ToolContext,
+  method: string,
+  request: () => Promise<Answer>,
+): Promise<Answer> {
+  if (ctx.idempotencyKey === undefined) return request();
+  const own = SAFE_METHODS.includes(method) ? 0 : 1;
+  changesOf.set(ctx, (changesOf.get(ctx) ?? 0) + own);
+  try {
+    return await request();
+  } catch (error) {
+    if (!(error instanceof ToolError)) throw error;
+    changesOf.set(ctx, changesOf.get(ctx)! - own);
+    if (changesOf.get(ctx) === 0) throw error;
+    throw new MidwayError(
+      `This call may have made a change already: check before you repeat it. Another of its requests failed: ${error.message}`,
+    );
+  }
+}
 
 function readBaseUrl({ baseUrl }: ApiDefinition<string>): string {
   const text = setting(baseUrl.setting) || baseUrl.default;
@@ -65,8 +89,10 @@ export function defineApi<Id extends string = never>(definition: ApiDefinition<I
     return answer;
   }
 
+  const answer = (ctx: ToolContext, request: ApiCall<Id>): Promise<Answer> =>
+    counted(ctx, request.method, () => answerTo(ctx, request));
   return {
-    call: async (ctx, request) => toReply(await answerTo(ctx, request), hide),
-    json: async (ctx, request) => toJson(await answerTo(ctx, request), hide),
+    call: async (ctx, request) => toReply(await answer(ctx, request), hide),
+    json: async (ctx, request) => toJson(await answer(ctx, request), hide),
   };
 }
