@@ -11,6 +11,7 @@ import { printable } from "../openapi/prose.js";
 import { readRecord, writeRecord } from "../openapi/record.js";
 import { COMFORTABLE_TOOLS, costOf, describeTags, select, tokensOf } from "../openapi/select.js";
 import { checkBaseUrl, listServers, mainServer, serverUrl } from "../openapi/servers.js";
+import { getEnv } from "../targets/typescript/env.js";
 import { hasItem } from "../targets/typescript/items.js";
 import { addApiTools, apiPath, isTaken, lackingFor } from "../targets/typescript/openapi.js";
 
@@ -156,9 +157,11 @@ export async function importOpenApi(
   const settings = [
     ...new Set(api.credentials.filter(({ id }) => needed.has(id)).flatMap(settingsOf)),
   ];
-  for (const setting of settings.filter((name) => !hasFile && process.env[name])) {
+  for (const setting of hasFile ? [] : settings) {
+    const place = process.env[setting] ? "your environment" : getEnv(project, setting) && ".env";
+    if (!place) continue;
     report.notes.push(
-      `${setting} is already set in your environment, which wins over .env. If it is not meant for this API, rename it in ${apiPath(apiName)}.`,
+      `${setting} is already set in ${place}. If it is not meant for this API, rename it in ${apiPath(apiName)}.`,
     );
   }
   return {

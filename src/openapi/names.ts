@@ -80,11 +80,13 @@ export function argumentNames(wanted: { name: string; in: string }[]): string[] 
   });
 }
 
-/** Settings that start with MCP_ are the server's own, and must never be sent to an API. */
+/** POSTGRES_PASSWORD and the MCP_ settings are the server's own, and must never be sent to an API. */
 export function checkApiName(text: string): string {
   const name = itemName(text);
-  if (!/^mcp(_|$)/.test(name)) return name;
-  throw new UsageError(`--api-name cannot start with mcp: MCP_ settings are the server's own.`);
+  if (!/^mcp(_|$)|^postgres$/.test(name)) return name;
+  throw new UsageError(
+    "--api-name cannot be postgres or start with mcp: such settings are the server's own.",
+  );
 }
 
 /** `Swagger Petstore API v2` gives `petstore`. */
@@ -93,5 +95,6 @@ export function apiNameFrom(title: string): string {
   const words = snakeCase(title)
     .split("_")
     .filter((word) => !filler.test(word));
-  return words.slice(0, 3).join("_").slice(0, 30).replace(/_$/, "") || "upstream";
+  const name = words.slice(0, 3).join("_").slice(0, 30).replace(/_$/, "") || "upstream";
+  return name === "postgres" ? "postgres_api" : name;
 }

@@ -39,10 +39,9 @@ export function readRecord(project: Project, api: string): ImportRecord | undefi
 }
 
 export function writeRecord(project: Project, api: string, record: ImportRecord): void {
-  const json = JSON.stringify(
-    { format: FORMAT, apis: { ...readAll(project), [api]: record } },
-    null,
-    2,
-  );
+  // A later version may add keys without a new format, so those are kept.
+  const before = parseObject(PATH, project.files.read(PATH) ?? "{}");
+  const apis = { ...readAll(project), [api]: { ...readRecord(project, api), ...record } };
+  const json = JSON.stringify({ ...before, format: FORMAT, apis }, null, 2);
   project.files.write(PATH, styledLike(project.files.read(PATH) ?? "", `${json}\n`));
 }

@@ -60,7 +60,7 @@ describe("choosing", () => {
     [{ operation: ["TRACE /dogs"] }, {}, "TRACE /dogs: TRACE requests cannot be sent"],
     [{}, { servers: [{ url: "/v3" }] }, "--base-url"],
     [{ baseUrl: "http://user:password@127.0.0.1" }, {}, "no password"],
-    [{ apiName: "mcp-auth" }, {}, "cannot start with mcp"],
+    [{ apiName: "mcp-auth" }, {}, "start with mcp"],
   ])("%j on %j is refused", async (options, more, message) => {
     await expect(importOpenApi(await draft(), { source: pets(more), ...options })).rejects.toThrow(
       message,
@@ -75,6 +75,45 @@ describe("choosing", () => {
     expect(
       (await importOpenApi(await draft(), { source: many(41), all: true })).added,
     ).toHaveLength(41);
+  });
+});
+
+test("the database's password never becomes an API's", async () => {
+  const source = pets({
+    info: { title: "Postgres API", version: "1" },
+    components: { securitySchemes: { token: { type: "http", scheme: "basic" } } },
+  });
+  const project = await draft();
+  project.files.write(".env", "POSTGRES_API_USERNAME=meant-for-another\n");
+  await expect(importOpenApi(project, { source, apiName: "Postgres" })).rejects.toThrow(
+    "cannot be postgres",
+  );
+  expect(await importOpenApi(project, { source })).toMatchObject({
+    settings: ["POSTGRES_API_USERNAME", "POSTGRES_API_PASSWORD"],
+    notes: [expect.stringMatching(/^POSTGRES_API_USERNAME is already set in .env/)],
+  });
+});
+
+test.each(["0.0.1", "99.0.0"])(
+  "a runtime of version %s gets no files of this one",
+  async (version) => {
+    const project = Object.assign(await draft(), { version });
+    await expect(importOpenApi(project, { source: pets() })).rejects.toThrow("mcp-gen upgrade");
+  },
+);
+
+test("keys that a later version added to the record are kept", async () => {
+  const project = await draft();
+  const path = ".mcp-gen/openapi.json";
+  await importOpenApi(project, { source: pets(), tag: ["cats"] });
+  const record = JSON.parse(project.files.read(path));
+  record.later = record.apis.pets.later = 1;
+  project.files.write(path, JSON.stringify(record));
+
+  expect((await importOpenApi(project, { source: pets() })).added).toHaveLength(2);
+  expect(JSON.parse(project.files.read(path))).toMatchObject({
+    later: 1,
+    apis: { pets: { later: 1 } },
   });
 });
 

@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
+import { UsageError } from "../../core/errors.js";
 import { hasConflictMarkers, mergeJson, mergeText } from "../../core/merge.js";
 import { parseObject, type Project, readPristine, writePristine } from "../../core/project.js";
 import { plainText, styledLike } from "../../core/text.js";
+import { manifest } from "../../system/own-package.js";
 import { formatSource } from "./format.js";
 import { managedFiles } from "./managed.js";
 
@@ -99,6 +101,11 @@ export async function syncManaged(
 /** Adds the part of the runtime that imported tools call. From then on `upgrade` keeps it current. */
 export async function addUpstream(project: Project): Promise<void> {
   if (project.answers.openapi) return;
+  if (project.version !== manifest.version) {
+    throw new UsageError(
+      `An import adds to the runtime, which is at version ${project.version}, and this mcp-gen is ${manifest.version}. Run mcp-gen upgrade first, or update mcp-gen if it is the older.`,
+    );
+  }
   project.answers.openapi = true;
   await syncManaged(project, { only: (path) => path.startsWith("src/runtime/upstream/") });
 }
