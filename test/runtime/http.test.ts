@@ -141,3 +141,11 @@ it.each([
   expect(message).toMatch(expected);
   expect(message).not.toContain("s3cret");
 });
+
+it.each([
+  ["WARNING", "warn"],
+  ["trace", "trace"],
+  ["fatal", "fatal"],
+])("takes another program's LOG_LEVEL=%s as %s", async (LOG_LEVEL, level) => {
+  expect((await replica({ env: { LOG_LEVEL } })).app.settings.LOG_LEVEL).toBe(level);
+});

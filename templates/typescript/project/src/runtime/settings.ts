@@ -15,7 +15,10 @@ export function choice<const Value extends string>(values: Value[]): z.ZodType<V
 
 /** The settings of every transport. Those of HTTP are in http/settings.ts. */
 export const settings = z.object({
-  LOG_LEVEL: choice(["debug", "info", "warn", "error", "silent"]).default("info"),
+  /** Other programs use this name too, so their usual levels must not stop the start. */
+  LOG_LEVEL: choice(["trace", "debug", "info", "warn", "warning", "error", "fatal", "silent"])
+    .transform((level) => (level === "warning" ? "warn" : level))
+    .default("info"),
   MCP_STORE_URL: z.string(),
   /** Keeps servers that share a database apart. The default is the server's name. */
   MCP_STORE_NAMESPACE: z.string().regex(/^[a-z][a-z0-9-]{0,62}$/),
