@@ -30,6 +30,7 @@ const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const builders = {
   ours: build.ours,
   textbook: build.textbook,
+  "textbook/hoisted": build.hoisted,
   xmcp: build.xmcp,
   "mcp-framework": build.mcpFramework,
   "node:http": build.floor,
@@ -38,11 +39,14 @@ const builders = {
 const caseOf = (name, era, kind, count, store) => ({ name, era, kind, count, store, samples: [] });
 const cases = [];
 const add = (names, ...workload) => cases.push(...names.map((name) => caseOf(name, ...workload)));
+const modern = ["ours", "textbook", "textbook/hoisted", "xmcp"];
 for (const count of [10, 100]) {
-  add(["ours", "textbook", "xmcp", "node:http"], "modern", "read", count);
-  add(["ours", "textbook", "xmcp", "mcp-framework"], "legacy", "read", count);
+  add([...modern, "node:http"], "modern", "read", count);
+  add([...modern, "mcp-framework"], "legacy", "read", count);
 }
-add(["ours", "textbook", "xmcp"], "modern", "list", 100);
+add(modern, "modern", "list", 100);
+add(modern, "modern", "read with progress token", 10);
+add([...modern, "mcp-framework"], "legacy", "read with progress token", 10);
 
 /** Ours against itself. These lie too close together for rounds that are a minute apart. */
 const own = (kind, count, store) => caseOf("ours", "modern", kind, count, store);
@@ -126,7 +130,7 @@ const against = (rivals, ...workload) =>
   Math.min(...rivals.map((name) => cpu(name, ...workload))) / cpu("ours", ...workload);
 const overFirst = ([first, second]) => figure(second, "cpu") / figure(first, "cpu");
 const start = (name, field) => median(starts[name].map((sample) => sample[field]));
-const everyRival = ["textbook", "xmcp", "mcp-framework"];
+const everyRival = ["textbook", "textbook/hoisted", "xmcp", "mcp-framework"];
 console.table(
   [
     [
@@ -138,6 +142,18 @@ console.table(
     ["modern, 100 tools: the same", against(["textbook", "xmcp"], "modern", "read", 100), ">=", 25],
     ["legacy, 10 tools: best rival / ours", against(everyRival, "legacy", "read", 10), ">=", 1.5],
     ["legacy, 100 tools: the same", against(everyRival, "legacy", "read", 100), ">=", 1.5],
+    [
+      "legacy, 10 tools, with a progress token: the same",
+      against(everyRival, "legacy", "read with progress token", 10),
+      ">=",
+      1.5,
+    ],
+    [
+      "modern, 10 tools, with a progress token: the better of textbook and xmcp / ours",
+      against(["textbook", "xmcp"], "modern", "read with progress token", 10),
+      ">=",
+      5,
+    ],
     ["1,000 tools / 10 tools", overFirst(pairs.tools), "<=", 1.3],
     [
       "tools/list, 100 tools: textbook / ours",

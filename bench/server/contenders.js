@@ -73,10 +73,11 @@ export async function ours(root, { count, store = "memory", storeUrl = "memory:"
 }
 
 /** The SDK as its documentation shows it: schemas built in the factory, and its Node adapter. */
-export async function textbook(root, { count, stdio }) {
+export async function textbook(root, { count, stdio, hoisted }) {
+  const config = `{ description: ${DESCRIPTION}, inputSchema: z.object(${INPUT}), outputSchema: z.object(${OUTPUT}) }`;
   const register = (name) =>
-    `server.registerTool("${name}", { description: ${DESCRIPTION}, inputSchema: z.object(${INPUT}),
-      outputSchema: z.object(${OUTPUT}) }, async ({ query, limit }) => ${RESULT});`;
+    `server.registerTool("${name}", ${hoisted ? name : config}, async ({ query, limit }) => ${RESULT});`;
+  const constants = hoisted ? names(count).map((name) => `const ${name} = ${config};`) : [];
   const serve = stdio
     ? 'import { serveStdio } from "@modelcontextprotocol/server/stdio";\nserveStdio(factory);'
     : `import { createServer } from "node:http";
@@ -85,6 +86,7 @@ export async function textbook(root, { count, stdio }) {
   write(root, {
     "index.mjs": `import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
       import { z } from "zod";
+      ${constants.join("\n")}
       function factory() {
         const server = new McpServer({ name: "bench", version: "1.0.0" });
         ${names(count).map(register).join("\n")}
@@ -94,6 +96,9 @@ export async function textbook(root, { count, stdio }) {
   });
   return { root, args: ["index.mjs"] };
 }
+
+/** The textbook server after the first thing that its author would try: schemas built once. */
+export const hoisted = (root, options) => textbook(root, { ...options, hoisted: true });
 
 export async function xmcp(root, { count, port }) {
   const tool = (name) => [

@@ -65,7 +65,7 @@ async function post({ port, session }, agent, era, method, params, id = ++sent) 
     jsonrpc: "2.0",
     id: id ?? undefined,
     method,
-    params: modern ? { ...params, _meta: envelope } : params,
+    params: modern ? { ...params, _meta: { ...params._meta, ...envelope } } : params,
   };
   return new Promise((resolve, reject) => {
     const options = { host: "127.0.0.1", port, path: "/mcp", method: "POST", headers, agent };
@@ -87,6 +87,7 @@ async function exchange(server, agent, { era, kind, count }) {
     : post(server, agent, era, "tools/call", {
         name: kind === "write" ? "tool_1" : "tool_0",
         arguments: args,
+        _meta: kind === "read with progress token" ? { progressToken: sent } : undefined,
       }));
   const reply = JSON.parse(text.startsWith("{") ? text : (/^data: (.+)$/m.exec(text)?.[1] ?? "{}"));
   const { tools, isError, content } = reply.result ?? { isError: true };
