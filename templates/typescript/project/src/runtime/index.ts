@@ -1,4 +1,5 @@
-// All that tools, resources and prompts import. The rest of this folder may change on an upgrade.
+// All that tools, resources and prompts import. This file, testing.ts and upstream/index.ts stay
+// compatible; the rest of this folder may change on an upgrade.
 export { audio, image, reply, type Reply } from "./api/content.js";
 export type { Auth, Context, ToolContext, UserStore } from "./api/context.js";
 export { defineHandle, type Handle } from "./api/handle.js";
