@@ -13,7 +13,8 @@ const entryPath = `node_modules/${packageName}/clients/cli/build/index.js`;
 const partialPrefix = "partial-";
 const day = 24 * 60 * 60 * 1000;
 
-export function cacheFolder({ env, platform } = process): string {
+function cacheFolder(): string {
+  const { env, platform } = process;
   if (env.MCP_GEN_CACHE_DIR) return resolve(env.MCP_GEN_CACHE_DIR);
   const usual = join(homedir(), platform === "darwin" ? "Library/Caches" : ".cache");
   const chosen = platform === "win32" ? env.LOCALAPPDATA : env.XDG_CACHE_HOME;

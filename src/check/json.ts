@@ -1,7 +1,8 @@
+import { isObject } from "../core/json.js";
+
 export type JsonObject = Record<string, unknown>;
 
-export const isObject = (value: unknown): value is JsonObject =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
+export { isObject };
 
 /** A server's value as an object, or an empty one, so that its fields can be read. */
 export const fields = (value: unknown): JsonObject => (isObject(value) ? value : {});

@@ -15,7 +15,6 @@ export interface SmokeOptions extends Project {
   call?: ToolCall;
   /** How a new shell starts mcp-gen. */
   mcpGen?: string;
-  onCell?(cell: SmokeCell, done: number, total: number): void;
 }
 
 export interface SmokeCell {
@@ -155,15 +154,7 @@ export async function smokeTest(options: SmokeOptions): Promise<SmokeReport> {
         const inspector = http ? byEra.modern : open();
         jobs.push({ transport: http ? "http" : "stdio", era: "modern", inspector, storeUrl, http });
       }
-      let done = 0;
-      return await Promise.all(
-        jobs.map(async (job) => {
-          const outcome = await run(job);
-          done += 1;
-          options.onCell?.(outcome.cell, done, jobs.length);
-          return outcome;
-        }),
-      );
+      return await Promise.all(jobs.map(run));
     } finally {
       await Promise.all(inspectors.map((inspector) => inspector.close()));
     }

@@ -1,8 +1,6 @@
 import { Option } from "commander";
 import type { CheckFlags } from "./check-flags.js";
-import { command, finish } from "./frame.js";
-
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+import { collect, command, finish } from "./frame.js";
 
 export const check = command(
   "check",

@@ -16,6 +16,9 @@ export interface CommonFlags {
   yes?: boolean;
 }
 
+/** For a flag that may be repeated. */
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 /** A command with the flags that all share. One that `writes` also gets --dry-run and --yes. */
 export function command(name: string, description: string, { writes = true } = {}): Command {
   const result = new Command(name).description(description);

@@ -3,11 +3,17 @@ import type { ImportOptions } from "../commands/import-openapi.js";
 import { UsageError } from "../core/errors.js";
 import type { Project } from "../core/project.js";
 import { interruption } from "../system/interrupt.js";
-import { command, type CommonFlags, finish, isInteractive, planFields, planText } from "./frame.js";
+import {
+  collect,
+  command,
+  type CommonFlags,
+  finish,
+  isInteractive,
+  planFields,
+  planText,
+} from "./frame.js";
 
 export type ImportFlags = Omit<ImportOptions, "source">;
-
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 /** The flags that `import-openapi` shares with `create-mcp-server --openapi`. */
 export const withImportFlags = (target: Command): Command =>

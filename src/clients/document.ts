@@ -13,7 +13,4 @@ export interface ConfigDocument {
 /** The file is not safe to edit. The message completes "FILE was left as it is: ...". */
 export class Uneditable extends Error {}
 
-export const isTable = (value: unknown): value is Entry =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
 export const lineEnding = (text: string): string => /\r?\n/.exec(text)?.[0] ?? "\n";

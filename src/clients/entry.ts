@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { isAbsolute, join, resolve } from "node:path";
 import type { Scope } from "../core/client-names.js";
 import type { Client } from "./clients.js";
-import { isTable, type Entry } from "./document.js";
+import { isObject } from "../core/json.js";
+import type { Entry } from "./document.js";
 
 /** How a client reaches the server. */
 export type Connection =
@@ -42,7 +43,7 @@ export function mergeEntry(present: Entry, fresh: Entry): { entry: Entry; droppe
   const stale = [...transportKeys["url" in fresh ? "stdio" : "http"], "type", "httpUrl"];
   const kept = Object.entries(present).filter(([key]) => key in fresh || !stale.includes(key));
   const entry = { ...Object.fromEntries(kept), ...fresh };
-  if (isTable(present.headers) && isTable(fresh.headers)) {
+  if (isObject(present.headers) && isObject(fresh.headers)) {
     entry.headers = { ...fresh.headers, ...present.headers };
   }
   const replaced = ["type", "command", "args", "url", "httpUrl"];

@@ -1,14 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
 import { parse, stringify, TomlError } from "smol-toml";
-import { isTable, lineEnding, Uneditable, type ConfigDocument, type Entry } from "./document.js";
+import { isObject } from "../core/json.js";
+import { lineEnding, Uneditable, type ConfigDocument, type Entry } from "./document.js";
 
 /** Opens TOML. The parser keeps neither positions nor comments, so the edit goes by statements. */
 export function openToml(text: string, key: string, name: string): ConfigDocument {
   const before = read(text);
   const servers = before[key] ?? {};
-  if (!isTable(servers)) throw new Uneditable(`"${key}" is not a table`);
+  if (!isObject(servers)) throw new Uneditable(`"${key}" is not a table`);
   const present = Object.hasOwn(servers, name) ? servers[name] : undefined;
-  if (present !== undefined && !isTable(present)) {
+  if (present !== undefined && !isObject(present)) {
     throw new Uneditable(`the entry "${name}" is not a table`);
   }
   return {
@@ -56,7 +57,7 @@ function replaceTable(text: string, key: string, name: string, entry: Entry): st
   for (const { source, comments } of statements(text)) {
     if (source.trimStart().startsWith("[")) {
       const servers = read(source)[key];
-      inside = isTable(servers) && Object.hasOwn(servers, name);
+      inside = isObject(servers) && Object.hasOwn(servers, name);
       if (inside && !placed) output += printed;
       placed ||= inside;
     }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { diff3Merge } from "node-diff3";
-import { isObject } from "./project.js";
+import { isObject } from "./json.js";
 
 export const hasConflictMarkers = (text: string): boolean => /^<{7} yours\r?$/m.test(text);
 

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { type Answers, answersFrom } from "./answers.js";
 import { Draft } from "./draft.js";
 import { messageOf, UsageError } from "./errors.js";
+import { isObject } from "./json.js";
 import type { Plan } from "./plan.js";
 import { plainText, styledLike } from "./text.js";
 
@@ -31,9 +32,6 @@ export const newProject = (root: string, version: string, answers: Answers): Pro
   sets: {},
   fingerprints: {},
 });
-
-export const isObject = (value: unknown): value is Record<string, any> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 const damaged = (path: string, cause: string) =>
   new UsageError(`${path} is damaged (${cause}). Restore it from version control.`);
@@ -79,9 +77,10 @@ export function openProject(root: string, files: Draft): Project {
   try {
     Object.assign(answers, answersFrom({ ...answers, pm: answers.packageManager }));
   } catch (error) {
-    throw damaged(statePath, messageOf(error));
+    const { message } = damaged(statePath, messageOf(error));
+    throw new UsageError(`${message} If a newer mcp-gen wrote it, update mcp-gen instead.`);
   }
-  return { root, files, version, answers, sets, fingerprints };
+  return { root, files, version, answers, sets, fingerprints } as Project;
 }
 
 function writeJson({ files }: Project, path: string, value: object): void {

@@ -1,5 +1,4 @@
 import Handlebars from "handlebars";
-import { shellWord } from "./text.js";
 
 const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim();
 
@@ -13,14 +12,11 @@ export const literal = (value: unknown): string =>
 /** One helper for each place where a user's text can land. A bare `{{value}}` is not escaped. */
 const encoders: Record<string, (value: string) => string> = {
   ts: literal,
-  json: literal,
   yaml: literal,
-  comment: (text) => oneLine(text).replaceAll("*/", "* /"),
   markdown: (text) =>
     oneLine(text)
       .replace(/[\\`*_[\]<>|~]|&(?=#?\w+;)|^[#+=-]/g, "\\$&")
       .replace(/^(\d+)([.)])/, "$1\\$2"),
-  shell: (text) => shellWord(text, false),
 };
 
 const handlebars = Handlebars.create();

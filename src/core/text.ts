@@ -9,7 +9,9 @@ export function styledLike(original: string, text: string): string {
 }
 
 /** One word of a command that the user will paste into a shell. */
-export function shellWord(word: string, windows = process.platform === "win32"): string {
+export function shellWord(word: string): string {
   if (/^[\w@+=:,./-]+$/.test(word)) return word;
-  return windows ? `"${word.replaceAll('"', '""')}"` : `'${word.replaceAll("'", "'\\''")}'`;
+  return process.platform === "win32"
+    ? `"${word.replaceAll('"', '""')}"`
+    : `'${word.replaceAll("'", "'\\''")}'`;
 }

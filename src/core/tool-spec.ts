@@ -14,7 +14,7 @@ export type Shape = {
   /** A valid value, for generated tests. It is not listed. */
   example?: unknown;
 } & (
-  | { type: "string"; format?: string; pattern?: string; minLength?: number; maxLength?: number }
+  | { type: "string"; pattern?: string; minLength?: number; maxLength?: number }
   | {
       type: "number" | "integer";
       minimum?: number;
@@ -40,7 +40,6 @@ export interface Field {
 export interface ToolSpec {
   /** Already portable: `[a-z][a-z0-9_]*`. */
   name: string;
-  title?: string;
   description: string;
   effect: Effect;
   longRunning?: boolean;

@@ -1,9 +1,9 @@
+import { isObject } from "../core/json.js";
+
 /** A document is somebody else's data: every part is read through these, whatever it should be. */
 export type Json = Record<string, unknown>;
 
-export function isObject(value: unknown): value is Json {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
+export { isObject };
 
 export function object(value: unknown): Json {
   return isObject(value) ? value : {};

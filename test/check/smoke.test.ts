@@ -36,9 +36,7 @@ const call = { name: "list_notes", arguments: {} };
 test("four cells list and call, on a throwaway store, and leave nothing behind", async () => {
   vi.stubEnv("MCP_STORE_URL", "postgres://127.0.0.1/real");
   vi.stubEnv("HTTP_PROXY", "http://127.0.0.1:9");
-  const progress = [];
-  const onCell = (_, done, total) => progress.push(`${done}/${total}`);
-  const { report, events } = await smoke("none", { store: "sqlite", call, onCell });
+  const { report, events } = await smoke("none", { store: "sqlite", call });
 
   expect(formatSmoke(report).split("\n")).toEqual([
     "✔ stdio modern  2 tools, called list_notes",
@@ -47,7 +45,6 @@ test("four cells list and call, on a throwaway store, and leave nothing behind",
     "✔ http  legacy  2 tools, called list_notes",
   ]);
   expect(report).toMatchObject({ ok: true, tools: ["list_notes", "erase_notes"] });
-  expect(progress).toEqual(["1/4", "2/4", "3/4", "4/4"]);
   const calls = events.filter(({ event }) => event !== "start");
   expect(calls.map(({ event }) => event)).toEqual(Array(4).fill("list_notes"));
   for (const { store, pid } of events) {

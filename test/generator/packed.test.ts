@@ -57,7 +57,7 @@ beforeAll(async () => {
   symlinkSync(join(repository, "node_modules"), join(copy, "node_modules"), "junction");
   await shell(
     copy,
-    `npm pack && npm install --global --prefix "${prefix}" ./create-mcp-server-*.tgz`,
+    `npm pack && node_modules/.bin/publint --strict ./create-mcp-server-*.tgz && npm install --global --prefix "${prefix}" ./create-mcp-server-*.tgz`,
   );
 }, slow);
 

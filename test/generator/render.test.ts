@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import { load } from "js-yaml";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { parseFields } from "../../src/core/fields.js";
@@ -8,12 +9,11 @@ import { sampleObject, zodObject } from "../../src/targets/typescript/zod.js";
 const evaluate = (source) => new Function("z", `return ${source}`)(z);
 const schemaOf = (text) => evaluate(zodObject(parseFields(text, "--input")));
 
-test("any text stays text in TypeScript, JSON and comments", () => {
+test("any text stays text in TypeScript and YAML", () => {
   fc.assert(
     fc.property(fc.string({ unit: "binary" }), (text) => {
       expect(evaluate(render("{{ts text}}", { text }))).toBe(text);
-      expect(JSON.parse(render("{{json text}}", { text }))).toBe(text);
-      expect(evaluate(render("1 /* {{comment text}} */ // {{comment text}}", { text }))).toBe(1);
+      expect(load(render("{{yaml text}}", { text }))).toBe(text);
     }),
     { seed: 1, examples: [['R&D\'s "fast" <notes> \\ `${x}` {{y}} */ + 1 /*\n+ 1\u2028+ 1']] },
   );

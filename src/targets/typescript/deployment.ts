@@ -1,4 +1,9 @@
-import type { Answers, PackageManager, StoreName } from "../../core/answers.js";
+import {
+  type Answers,
+  hasDatabase,
+  type PackageManager,
+  type StoreName,
+} from "../../core/answers.js";
 import { render } from "../../core/render.js";
 import { readTemplate } from "../../system/own-package.js";
 
@@ -62,7 +67,7 @@ export function deploymentFiles(answers: Answers): [string, string][] {
   };
   const text = (name: string) => render(readTemplate(`typescript/deploy/${name}`), data);
   const http = transport !== "stdio";
-  const database = store === "redis" || store === "postgres";
+  const database = hasDatabase({ store });
 
   const files: [string, string][] = [[".github/workflows/ci.yml", text("ci.yml.hbs")]];
   if (http) {

@@ -22,23 +22,23 @@ export interface Item {
 export const exportLine = (path: string, variables: string[]): string =>
   `export { ${variables.join(", ")} } from "./${posix.basename(path, ".ts")}.js";\n`;
 
-/** Renders items/TEMPLATE.ts.hbs and its test. A `test` of null leaves the test out. */
+/** Renders items/TEMPLATE.ts.hbs and its test. */
 export async function renderItem(
   template: string,
   folder: (typeof itemFolders)[number],
   data: { name: string; [key: string]: unknown },
   {
     variables = [identifier(data.name)],
-    test,
-  }: { variables?: string[]; test?: string | null } = {},
+    tested = true,
+  }: { variables?: string[]; tested?: boolean } = {},
 ): Promise<Item> {
   const { name } = data;
   const path = `${folder}/${fileStem(name)}.ts`;
   const fill = (file: string) =>
     render(readTemplate(`typescript/items/${file}.ts.hbs`), { variable: variables[0], ...data });
   const files = new Map([[path, await formatSource(path, fill(template))]]);
-  if (test !== null) {
-    files.set(testPath(name), await formatSource(testPath(name), test ?? fill(`${template}.test`)));
+  if (tested) {
+    files.set(testPath(name), await formatSource(testPath(name), fill(`${template}.test`)));
   }
   const line = await formatSource("index.ts", exportLine(path, variables));
   return { name, files, exports: new Map([[path, line]]) };
@@ -67,18 +67,17 @@ export interface ToolCode {
   imports?: string;
   /** The statements of `async run(input, ctx)`. */
   body?: string;
-  /** The whole test file, or null for none. */
-  test?: string | null;
+  /** False leaves its own test file out. */
+  tested?: boolean;
 }
 
 /** A tool and its test. Without a `body` it gets a placeholder that runs. */
-export function toolItem(spec: ToolSpec, { imports, body, test }: ToolCode = {}): Promise<Item> {
+export function toolItem(spec: ToolSpec, { imports, body, tested }: ToolCode = {}): Promise<Item> {
   const keyed = takesKey(spec.effect);
   const result = spec.output ? sampleObject(spec.output) : `${spec.name} is not implemented yet.`;
   const sample = { ...sampleObject(spec.input), ...(keyed && { idempotency_key: "test-key-1" }) };
   const data = {
     name: spec.name,
-    title: spec.title ?? null,
     description: spec.description,
     effect: spec.effect,
     longRunning: Boolean(spec.longRunning),
@@ -90,7 +89,7 @@ export function toolItem(spec: ToolSpec, { imports, body, test }: ToolCode = {})
     sample: literal(sample),
     expected: literal(spec.longRunning ? { status: "completed", result } : result),
   };
-  return renderItem("tool", "src/tools", data, { test });
+  return renderItem("tool", "src/tools", data, { tested });
 }
 
 /** Whether a new tool of this name would collide with anything. */

@@ -80,7 +80,7 @@ function apiToolItem(api: ApiSpec, { spec, request }: ApiTool) {
   return toolItem(spec, {
     imports: imports.join("\n"),
     body: `return ${variable}.call(ctx, ${source});`,
-    test: null,
+    tested: false,
   });
 }
 

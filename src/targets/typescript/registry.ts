@@ -1,4 +1,4 @@
-import type { Answers } from "../../core/answers.js";
+import { type Answers, hasDatabase } from "../../core/answers.js";
 import { UsageError } from "../../core/errors.js";
 import { parseObject } from "../../core/project.js";
 
@@ -16,7 +16,7 @@ const required = (name: string, description: string, isSecret: boolean) => ({
 function settings({ transport, store, auth }: Answers): object[] {
   const http = transport === "http";
   return [
-    (store === "redis" || store === "postgres") &&
+    hasDatabase({ store }) &&
       required("MCP_STORE_URL", `The ${store}:// URL of the server's database`, true),
     http && auth === "token" && required("MCP_AUTH_TOKENS", "user:token,user:token", true),
     http && auth === "oauth" && required("MCP_OAUTH_ISSUER", "The authorization server", false),

@@ -18,8 +18,6 @@ function baseSource(shape: Shape): string {
         call("min", shape.minLength),
         call("max", shape.maxLength),
         shape.pattern === undefined ? "" : `.regex(new RegExp(${literal(shape.pattern)}))`,
-        // A format is a hint for the model: APIs disagree too much on them to enforce one.
-        call("meta", shape.format && { format: shape.format }),
       ].join("");
     case "number":
     case "integer":
