@@ -91,6 +91,8 @@ export async function create(directory: string | undefined, flags: CreateFlags):
   const next = nextCommands(project, steps);
   next.splice(broken ? next.length : changeDirectory(project.root).length, 0, ...registered.next);
   const heading = ok ? "Next:" : "The project was kept. Once the cause is mended:";
-  const text = ["", ...notes, heading, commandList(next)].join("\n");
+  const unset = imported?.report.settings.join(", ");
+  const reminder = unset ? [`The API's credentials go in .env: ${unset}.`] : [];
+  const text = ["", ...notes, ...reminder, heading, commandList(next)].join("\n");
   finish(flags, { ok, ...result, ...registered.fields, steps, smoke, next }, text);
 }

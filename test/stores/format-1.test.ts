@@ -40,7 +40,7 @@ for (const kind of ["sqlite", "redis", "postgres"]) {
         "kept",
         { entries: [{ key: "é 1", value: { n: 1 } }] },
       ]);
-      expect(textOf(await call(KEY, { name: "crash" }))).toContain("did not finish");
+      expect(textOf(await call(KEY, { name: "crash" }))).toContain("left no result");
       expect((await call(KEY, { name: "report" })).structuredContent).toEqual({
         status: "completed",
         result: "reported",

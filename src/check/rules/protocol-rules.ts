@@ -69,7 +69,7 @@ export const stdioRules = {
   "stdio-not-found": {
     level: "error",
     title: "The command cannot be started",
-    fix: "Give the program and its arguments as separate words after --. In a client's config use the program's absolute path: desktop apps lack your shell's PATH.",
+    fix: "Give the program and its arguments as separate words after --. EACCES means that it is not executable: name its interpreter, or use chmod +x. In a client's config use the program's absolute path: desktop apps lack your shell's PATH.",
   },
   "stdio-crash": {
     level: "error",

@@ -103,6 +103,6 @@ async function openStore(stores: Wiring["stores"], options: StoreOptions): Promi
   if (scheme && Object.hasOwn(stores, scheme)) return (await stores[scheme]!()).open(options);
   const known = [...Object.keys(stores), "memory"].map((each) => `${each}:`).join(" or ");
   throw new StartupError(
-    `MCP_STORE_URL must start with ${known} in this project. To change its store, run mcp-gen upgrade --store NAME.`,
+    `MCP_STORE_URL must start with ${known} in this project. To change its store, run mcp-gen upgrade --store NAME, then install and build again.`,
   );
 }

@@ -71,7 +71,7 @@ export async function runOnce(toolCall: ToolCall): Promise<Answer> {
       if (tool.definition.effect === "write") {
         // It may have ended between the two reads. If not, leave it: a late result can still land.
         if ((await call.space.get(recordKey))?.version !== found.version) continue;
-        throw outcomeUnknown("The first call with this key did not finish.");
+        throw outcomeUnknown("The first call with this key left no result.");
       }
     }
 
