@@ -1,12 +1,11 @@
 import { randomBytes } from "node:crypto";
-import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
 import { get } from "node:http";
-import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { interruption } from "../system/interrupt.js";
+import { freePort } from "../system/port.js";
 import { start } from "../system/process.js";
 import { end, keepTail } from "./child.js";
 import { startIssuer } from "./issuer.js";
@@ -38,15 +37,6 @@ export interface Sandbox {
   startHttp(storeUrl?: string): Promise<HttpServer>;
 }
 
-/** PORT=0 will not do: the public URL, and with it a token's audience, must be known beforehand. */
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
-}
-
 const answers = (url: URL): Promise<boolean> =>
   new Promise((resolve) => {
     get(url, { agent: false, signal: AbortSignal.timeout(5000) }, (response) => {
@@ -69,6 +59,7 @@ async function credentials({ auth }: Project, url: string, cleanups: Cleanups) {
 }
 
 async function startHttp(project: Project, store: string, cleanups: Cleanups): Promise<HttpServer> {
+  // PORT=0 will not do: the public URL, and with it a token's audience, must be known beforehand.
   const port = await freePort();
   const url = `http://127.0.0.1:${port}/mcp`;
   const { token, env } = await credentials(project, url, cleanups);

@@ -1,18 +1,9 @@
-import { once } from "node:events";
-import { createServer } from "node:net";
 import { execa } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { freePort } from "../../src/system/port.js";
 import { scratchEnv } from "../support/cli.js";
 import { generate } from "../support/project.js";
 import { edit } from "./support.js";
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
 
 test("dev restarts on a change to the source or .env, and outlives a syntax error", async () => {
   const root = await generate(["--tools", "hello", "--store", "memory", "--auth", "none"]);

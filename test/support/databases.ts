@@ -3,9 +3,11 @@
 import { execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { createServer, type AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
+import { freePort } from "../../src/system/port.js";
+
+export { freePort };
 
 export type Service = "redis" | "postgres" | "nginx";
 export type StoreKind = "memory" | "sqlite" | "redis" | "postgres";
@@ -51,14 +53,6 @@ export function lacks(service: Service | StoreKind): boolean {
   if (process.env.REQUIRE_SERVICES === "1") throw new Error(`${message} (REQUIRE_SERVICES=1)`);
   process.stderr.write(`Skipping some tests: ${message}\n`);
   return true;
-}
-
-export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await new Promise((done) => server.close(done));
-  return port;
 }
 
 /** `settings` are further arguments for the server. The memory and SQLite stores have none. */
