@@ -11,7 +11,7 @@ const scratch = mkdtempSync(join(tmpdir(), "store-bench-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
 process.on("SIGINT", () => process.exit(130));
 
-/** Node 20 cannot import the tests' TypeScript as it is. */
+/** Node 20 cannot import TypeScript as it is. */
 async function load(path) {
   const bundle = await rolldown({ input: join(repository, path), platform: "node" });
   const { output } = await bundle.generate({ format: "esm" });
@@ -19,7 +19,8 @@ async function load(path) {
   return import(`data:text/javascript,${encodeURIComponent(output[0].code)}`);
 }
 
-export const { freePort, lacks, startDatabase } = await load("test/support/databases.ts");
+export const { freePort } = await load("src/system/port.ts");
+export const { lacks, startDatabase } = await load("test/support/databases.ts");
 export const { call, inParallel, output, rpc } = await load("test/faults/client.ts");
 const { addFixtureTools, Replica } = await load("test/faults/replica.ts");
 export { Replica };

@@ -3,7 +3,8 @@ import { inspect } from "node:util";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { StartupError } from "../../templates/typescript/project/src/runtime/errors.js";
 import { StoreUnavailable } from "../../templates/typescript/project/src/runtime/store/store.js";
-import { freePort, lacks, PASSWORD } from "../support/databases.js";
+import { freePort } from "../../src/system/port.js";
+import { lacks, PASSWORD } from "../support/databases.js";
 import { startRelay } from "../support/relay.js";
 import { alice, commit, keysOf, newNamespace, openStore, query, useDatabase } from "./support.js";
 

@@ -7,8 +7,6 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { freePort } from "../../src/system/port.js";
 
-export { freePort };
-
 export type Service = "redis" | "postgres" | "nginx";
 export type StoreKind = "memory" | "sqlite" | "redis" | "postgres";
 
