@@ -48,6 +48,7 @@ export function packageJson(answers: Answers): string {
     },
     dependencies: pinned([
       "@modelcontextprotocol/server",
+      "dotenv",
       "pino",
       "zod",
       ...(http ? ["@hono/node-server", "hono", "jose"] : []),

@@ -3,7 +3,7 @@ import { defineConfig } from "rolldown";
 
 // A stdio client waits for every start, and these load several times faster from one file.
 // Every other package in "dependencies" is loaded from node_modules as usual.
-const bundled = ["@modelcontextprotocol/server", "pino", "zod"];
+const bundled = ["@modelcontextprotocol/server", "dotenv", "pino", "zod"];
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8").trimStart());
 const external = Object.keys(dependencies).filter((name) => !bundled.includes(name));
 

@@ -4,6 +4,15 @@
  */
 export class ToolError extends Error {}
 
+/** What a tool fresh from `mcp-gen add-tool` throws. No key keeps it as its answer. */
+export class NotWritten extends ToolError {
+  constructor(file: string) {
+    super(
+      `This is not implemented yet, so nothing was done. The server's author must write it in ${file}.`,
+    );
+  }
+}
+
 /** Thrown into a body by the runtime, which cannot know what that body has done so far. */
 export class MidwayError extends ToolError {}
 

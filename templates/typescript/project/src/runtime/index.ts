@@ -6,5 +6,5 @@ export { defineHandle, type Handle } from "./api/handle.js";
 export { definePrompt } from "./api/prompt.js";
 export { defineResource } from "./api/resource.js";
 export { defineTool, type Effect } from "./api/tool.js";
-export { OutcomeUnknown, ToolError } from "./errors.js";
+export { NotWritten, OutcomeUnknown, ToolError } from "./errors.js";
 export type { Logger } from "./log.js";

@@ -18,6 +18,8 @@ export interface Transport {
 
 export interface Wiring {
   name: string;
+  /** Random, from the project's creation. It tells this project from others of the same name. */
+  id?: string;
   /** The project's folder. Nothing depends on the working directory. */
   root: URL;
   /** The first is the default. */
@@ -40,7 +42,7 @@ export async function start(wiring: Wiring): Promise<void> {
   process.stderr.write("", () => process.exit(code));
 }
 
-async function run({ name, root, transports, stores, defaults }: Wiring): Promise<number> {
+async function run({ name, id, root, transports, stores, defaults }: Wiring): Promise<number> {
   const names = Object.keys(transports);
   const chosen = process.argv[2] ?? names[0]!;
   if (!names.includes(chosen)) {
@@ -66,6 +68,7 @@ async function run({ name, root, transports, stores, defaults }: Wiring): Promis
   const store = await openStore(stores, {
     url: settings.MCP_STORE_URL,
     namespace: settings.MCP_STORE_NAMESPACE,
+    projectId: id,
     root: fileURLToPath(root),
     log,
   });

@@ -8,11 +8,10 @@ import { transactions } from "./sqlite-transactions.js";
 import { FORMAT_VERSION, type Entry, type Listed, type OpenStore } from "./store.js";
 
 /** One file, which the processes of one machine can share. */
-export const open: OpenStore = async ({ url, namespace, root, log }) => {
+export const open: OpenStore = async ({ url, namespace, projectId, root, log }) => {
   const given = url.replace(/^sqlite:(\/\/)?/i, "");
-  const path = given
-    ? resolve(root, given)
-    : join(dataFolder(), "mcp-servers", `${namespace}.sqlite`);
+  const file = projectId ? `${namespace}-${projectId}.sqlite` : `${namespace}.sqlite`;
+  const path = given ? resolve(root, given) : join(dataFolder(), "mcp-servers", file);
   const name = `the SQLite file ${path}`;
   const records = `"mcp_${namespace}_records"`;
   const format = `"mcp_${namespace}_format"`;

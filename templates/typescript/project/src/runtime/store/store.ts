@@ -50,6 +50,8 @@ export interface StoreOptions {
   url: string;
   /** Keeps servers that share a database apart: `[a-z][a-z0-9-]*`. */
   namespace: string;
+  /** Part of the default SQLite file's name, so that two projects with one name do not meet. */
+  projectId?: string;
   /** The project's folder, which relative paths start from. */
   root: string;
   log: Logger;
