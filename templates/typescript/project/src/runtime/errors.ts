@@ -2,7 +2,15 @@
  * A failure that the model can act on. Its message reaches the client, so say what to change.
  * Throwing it is your word that nothing happened: a retry with the same key runs afresh.
  */
-export class ToolError extends Error {}
+export class ToolError extends Error {
+  /** Set when the very same call may work later, as after another API's rate limit. */
+  readonly retryAfterSeconds?: number;
+
+  constructor(message?: string, options?: ErrorOptions & { retryAfterSeconds?: number }) {
+    super(message, options);
+    this.retryAfterSeconds = options?.retryAfterSeconds;
+  }
+}
 
 /** What a tool fresh from `mcp-gen add-tool` throws. No key keeps it as its answer. */
 export class NotWritten extends ToolError {

@@ -76,7 +76,8 @@ export class Call {
 
   #translate(error: unknown): Refusal {
     if (error instanceof Refusal) return error;
-    if (error instanceof ToolError) return new Refusal("tool_error", error.message);
+    if (error instanceof ToolError)
+      return new Refusal("tool_error", error.message, error.retryAfterSeconds);
     if (error instanceof OutcomeUnknown) return new Refusal("outcome_unknown", error.message);
     if (error instanceof StoreUnavailable) {
       this.#failure = { error: error.message };
