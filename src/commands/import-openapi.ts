@@ -1,19 +1,26 @@
 import { settingsOf } from "../core/api-spec.js";
 import { UsageError } from "../core/errors.js";
-import { maxToolNameLength, reservedToolNames } from "../core/names.js";
+import { itemName, maxToolNameLength, reservedToolNames } from "../core/names.js";
 import type { Project } from "../core/project.js";
 import type { Effect } from "../core/tool-spec.js";
 import { catalogueOf, type Entry, titleOf } from "../openapi/catalogue.js";
+import { cannotMove, destinationOf, type Imports } from "../openapi/destination.js";
 import { readDocument } from "../openapi/document.js";
-import { apiNameFrom, checkApiName } from "../openapi/names.js";
+import { apiNameFrom, settingPrefix } from "../openapi/names.js";
 import { listOperations, type Skipped } from "../openapi/operations.js";
 import { printable } from "../openapi/prose.js";
-import { readRecord, writeRecord } from "../openapi/record.js";
+import { offshootsOf, readRecord, writeRecord } from "../openapi/record.js";
 import { COMFORTABLE_TOOLS, costOf, describeTags, select, tokensOf } from "../openapi/select.js";
 import { checkBaseUrl, listServers, mainServer, serverUrl } from "../openapi/servers.js";
 import { getEnv } from "../targets/typescript/env.js";
 import { hasItem } from "../targets/typescript/items.js";
-import { addApiTools, apiPath, isTaken, lackingFor } from "../targets/typescript/openapi.js";
+import {
+  addApiTools,
+  apiPath,
+  isTaken,
+  lackingFor,
+  readApiFile,
+} from "../targets/typescript/openapi.js";
 
 export interface ImportOptions {
   source: string;
@@ -55,10 +62,10 @@ export async function importOpenApi(
   const { tag: tags = [], operation: operations = [], all = false } = options;
   const given = options.baseUrl === undefined ? undefined : checkBaseUrl(options.baseUrl);
   const document = await readDocument(options.source, options.allowRef);
-  const apiName =
-    options.apiName === undefined ? apiNameFrom(titleOf(document)) : checkApiName(options.apiName);
+  const wantedName =
+    options.apiName === undefined ? apiNameFrom(titleOf(document)) : itemName(options.apiName);
   const report: ImportReport = {
-    api: apiName,
+    api: wantedName,
     settings: [],
     added: [],
     existing: [],
@@ -74,13 +81,21 @@ export async function importOpenApi(
   }
 
   const server = mainServer(document, found);
-  const record = readRecord(project, apiName);
-  const hasFile = project.files.read(apiPath(apiName)) !== undefined;
-  if (hasFile && options.apiName === undefined && record?.server !== server) {
+  const imports: Imports = {
+    record: (name) => readRecord(project, name),
+    file: (name) => readApiFile(project, name),
+    offshoots: (name) => offshootsOf(project, name),
+  };
+  const sameServer = imports.record(wantedName)?.server === server;
+  if (imports.file(wantedName) && options.apiName === undefined && !sameServer) {
     throw new UsageError(
-      `${apiPath(apiName)} was not made for this document's server. Add --api-name ${apiName} if it is the same API, or give this one another name.`,
+      `${apiPath(wantedName)} was not made for this document's server. Add --api-name ${wantedName} if it is the same API, or give this one another name.`,
     );
   }
+  const apiName = destinationOf(imports, wantedName, given && serverUrl(document, server, given));
+  const record = imports.record(apiName);
+  const file = imports.file(apiName);
+  const hasFile = file !== undefined;
   let baseUrl = given ?? (hasFile && record ? checkBaseUrl(record.baseUrl) : undefined);
   if (!serverUrl(document, server, baseUrl)) {
     if (!ask || baseUrl)
@@ -90,13 +105,18 @@ export async function importOpenApi(
     baseUrl = checkBaseUrl(await ask.baseUrl());
   }
 
-  const servers = listServers(document, found, apiName, baseUrl);
+  // An API that was imported before keeps the names of its settings.
+  const prefix =
+    file?.setting?.replace(/_BASE_URL$/, "") ?? settingPrefix(project.answers.serverName, apiName);
+  const servers = listServers(document, found, { apiName, prefix }, baseUrl);
   const serverNames = [...servers.values()].map(({ name }) => name);
-  const known = new Map(
-    Object.entries(record?.tools ?? {}).filter(([, name]) => hasItem(project, name)),
-  );
+  const toolsOf = (name: string): [string, string][] =>
+    Object.entries(imports.record(name)?.tools ?? {}).filter(([, tool]) => hasItem(project, tool));
+  const family = [wantedName, ...imports.offshoots(wantedName)];
+  const known = new Map(family.flatMap(toolsOf));
   const whole = catalogueOf(document, found, {
     apiName,
+    prefix,
     servers,
     known,
     maxLength: maxToolNameLength(project.answers.serverName),
@@ -124,9 +144,14 @@ export async function importOpenApi(
   });
 
   const main = api.servers[0]!;
-  if (hasFile && given && main.url !== record?.baseUrl) {
+  const own = new Map(toolsOf(apiName));
+  const elsewhere = given ? report.existing.filter(({ operation }) => !own.has(operation)) : [];
+  if (elsewhere.length > 0) {
+    const holder = family.find((name) => imports.record(name)?.tools[elsewhere[0]!.operation])!;
+    if (tools.length === 0)
+      throw cannotMove(imports.file(holder) ?? { path: apiPath(holder), urls: [] }, main.url);
     report.notes.push(
-      `${apiPath(apiName)} keeps its base URL. To call ${main.url}, set ${main.setting} in .env.`,
+      `The tools that were imported before keep the base URL of ${apiPath(holder)}.`,
     );
   }
   if (tools.length === 0) return report;
@@ -135,12 +160,13 @@ export async function importOpenApi(
   writeRecord(project, apiName, {
     server,
     baseUrl: (hasFile && record?.baseUrl) || main.url,
-    tools: Object.fromEntries([...known, ...names]),
+    tools: Object.fromEntries([...own, ...names]),
+    ...(apiName !== wantedName && { offshootOf: wantedName }),
   });
 
   if (whole.guessedSecrets.length > 0) {
     report.notes.push(
-      `These parameters look like credentials, so they are not arguments: ${whole.guessedSecrets.join(", ")}.`,
+      `These values look like credentials, so they are not arguments: ${whole.guessedSecrets.join(", ")}.`,
     );
   }
   if (known.size + tools.length > COMFORTABLE_TOOLS) {
@@ -153,7 +179,7 @@ export async function importOpenApi(
     if (url !== main.url && tools.some(({ request }) => request.server === name))
       report.notes.push(`Some tools call ${url} instead (${setting}).`);
   }
-  const needed = new Set(tools.flatMap(({ request }) => request.auth.flat()));
+  const needed = new Set(tools.flatMap(({ request }) => request.credentials));
   const settings = [
     ...new Set(api.credentials.filter(({ id }) => needed.has(id)).flatMap(settingsOf)),
   ];
@@ -166,6 +192,7 @@ export async function importOpenApi(
   }
   return {
     ...report,
+    api: apiName,
     file: apiPath(apiName),
     baseUrl: hasFile ? undefined : main.url,
     settings,

@@ -1,8 +1,8 @@
-import type { ToolSpec } from "./tool-spec.js";
+import type { SecretValue, ToolSpec } from "./tool-spec.js";
 
 /** An HTTP API that tools call, in terms that any target language can express. */
 export interface ApiSpec {
-  /** `[a-z][a-z0-9_]*`; in capitals it starts the name of each setting. */
+  /** `[a-z][a-z0-9_]*` */
   name: string;
   title: string;
   /** Operations may have servers of their own. The first is the API's main one. */
@@ -21,6 +21,8 @@ export type CredentialSpec = { id: string } & (
   | { type: "bearer"; setting: string }
   | { type: "basic"; username: string; password: string }
   | { type: "header" | "query" | "cookie" | "form"; name: string; setting: string }
+  /** Sent where a `SecretValue` names it: in the path, or anywhere in a body. */
+  | { type: "field"; name: string; setting: string }
 );
 
 export function settingsOf(credential: CredentialSpec): string[] {
@@ -63,6 +65,7 @@ export type ValueSpec =
       /** As a UUID, which is random if the tool has no key. */
       uuid: boolean;
     }
+  | { from: "secret"; secret: SecretValue }
   | { from: "constant"; value: string };
 
 /** A value under its exact name on the wire. */
@@ -81,6 +84,8 @@ export interface RequestSpec {
   body?: { mediaType: string; content: Binding[] | ValueSpec };
   /** Alternatives, best first; each lists the credentials that it needs. Empty: none are sent. */
   auth: string[][];
+  /** Every credential that it may send, those in its path and body too. */
+  credentials: string[];
 }
 
 export interface ApiTool {

@@ -21,14 +21,37 @@ export type Shape = {
       maximum?: number;
       exclusiveMinimum?: number;
       exclusiveMaximum?: number;
+      /** An integer that may be past 2^53, and so also takes its digits as a string. */
+      wide?: "listed" | "unlisted";
     }
   | { type: "boolean" }
   | { type: "enum"; values: (string | number | boolean)[] }
   | { type: "array"; items: Shape; minItems?: number; maxItems?: number }
-  | { type: "object"; fields: Field[]; /** Keys beyond `fields`, if allowed. */ rest?: Shape }
+  | {
+      type: "object";
+      fields: Field[];
+      /** Keys beyond `fields`, if any are allowed. */
+      rest?: Shape;
+      /** Without `rest`: more keys that are allowed, with any value. */
+      unlisted?: string[];
+      /** In or below an option of a union, where an unknown key must rule the option out. */
+      inUnion?: boolean;
+      /** Fields that the server adds from its settings. */
+      secrets?: SecretField[];
+    }
   | { type: "union"; options: Shape[] }
   | { type: "any" }
 );
+
+export type ObjectShape = Extract<Shape, { type: "object" }>;
+
+/** One of an API's credentials, by its id, or an object that holds nothing else. */
+export type SecretValue = { credential: string; optional: boolean } | { fields: SecretField[] };
+
+export interface SecretField {
+  name: string;
+  value: SecretValue;
+}
 
 export interface Field {
   name: string;
@@ -44,5 +67,7 @@ export interface ToolSpec {
   effect: Effect;
   longRunning?: boolean;
   input: Field[];
+  /** Arguments beyond `input`, if any are allowed. */
+  otherInput?: Shape;
   output?: Field[];
 }

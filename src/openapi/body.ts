@@ -3,6 +3,7 @@ import type { Shape } from "../core/tool-spec.js";
 import type { Document } from "./document.js";
 import { type Input, mediaTypes, parameterInput, styleOf } from "./inputs.js";
 import { type Json, object, Unimportable } from "./json.js";
+import { withPortableKeys } from "./keys.js";
 import { flatten } from "./merge.js";
 import type { Operation } from "./operations.js";
 import { prose } from "./prose.js";
@@ -13,6 +14,8 @@ export interface Body {
   inputs: Input[];
   /** The one input is the whole body, not a field of it. */
   whole: boolean;
+  /** The shape of a form's other fields, if it takes any. */
+  others?: Shape;
   required: boolean;
 }
 
@@ -119,11 +122,13 @@ function contentBody(
     mediaType = mediaType.replace("text/*", "text/plain");
     return whole({ type: "string", description: `The request body, as ${mediaType}.` });
   }
-  // A form's files need arguments of their own, even if that closes an open object.
-  if (shape.type !== "object" || (shape.rest && !(isForm && shape.fields.length > 0))) {
-    if (!isForm || shape.type === "object" || shape.type === "union") return whole(shape);
+  if (shape.type !== "object") {
+    if (!isForm || shape.type === "union") return whole(shape);
     return whole({ type: "object", fields: [], rest: { type: "any" } });
   }
+  // As one argument, an open body cannot swallow a misspelt parameter. But a form's fields need
+  // arguments of their own, for their files and styles.
+  if (shape.rest && !(isForm && shape.fields.length > 0)) return whole(withPortableKeys(shape));
 
   const inputs = shape.fields.map((field): Input => {
     const input: Input = { ...field, in: "body" };
@@ -134,7 +139,7 @@ function contentBody(
       ? asFile(document, styled, object(schema.properties)[field.name])
       : styled;
   });
-  return { mediaType, inputs, whole: false, required };
+  return { mediaType, inputs, whole: false, others: shape.rest, required };
 }
 
 /** Without a style, a list repeats its field, and an object is sent as JSON. */

@@ -34,6 +34,8 @@ export interface Catalogue {
 
 export interface Naming {
   apiName: string;
+  /** Starts the name of each setting. */
+  prefix: string;
   servers: Map<string, ApiSpec["servers"][number]>;
   maxLength: number;
   isTaken(name: string): boolean;
@@ -50,8 +52,8 @@ export function catalogueOf(
   operations: Operation[],
   naming: Naming,
 ): Catalogue {
-  const { apiName, servers, maxLength, isTaken, known } = naming;
-  const credentials = new Credentials(document, apiName.toUpperCase());
+  const { apiName, prefix, servers, maxLength, isTaken, known } = naming;
+  const credentials = new Credentials(document, apiName, prefix);
   const entries: Entry[] = [];
   const failures: Failure[] = [];
   for (const [operation, { name: fresh, plain }] of toolNames(operations, maxLength, isTaken)) {
@@ -96,6 +98,11 @@ function fieldsLength(fields: Field[]): number {
   );
 }
 
+/** The keys of a shape that add nothing to its listing. */
+const UNLISTED = /^(wide|unlisted|inUnion|secrets)$/;
+/** What "or a string of digits" adds. */
+const WIDE_LENGTH = 60;
+
 function shapeLength(shape: Shape): number {
   const {
     fields = [],
@@ -113,6 +120,8 @@ function shapeLength(shape: Shape): number {
   const children = [...options, items, rest].filter((child) => child !== undefined);
   return children.reduce(
     (sum, child) => sum + 10 + shapeLength(child),
-    JSON.stringify(own).length + fieldsLength(fields),
+    JSON.stringify(own, (key, value: unknown) => (UNLISTED.test(key) ? undefined : value)).length +
+      ("wide" in own && own.wide === "listed" ? WIDE_LENGTH : 0) +
+      fieldsLength(fields),
   );
 }

@@ -1,11 +1,29 @@
 import type { CredentialSpec } from "../core/api-spec.js";
 import { snakeCase } from "../core/names.js";
+import type { Field } from "../core/tool-spec.js";
+import { type Body, FORM_TYPE } from "./body.js";
 import type { Document } from "./document.js";
 import { HTTP_TOKEN, type Input } from "./inputs.js";
 import { type Json, list, object, text, Unimportable } from "./json.js";
+import type { Operation } from "./operations.js";
+import {
+  type Circumstances,
+  type Claim,
+  isAboutSigningIn,
+  isSecretField,
+  isSecretParameter,
+  splitField,
+  withoutSecrets,
+} from "./secrets.js";
 
-const SECRET_NAME =
-  /^(x_)?(authorization|api_?(key|token|secret)|(access|auth|private)_token|client_secret)$/;
+type NamedCredential = Extract<CredentialSpec, { name: string }>;
+
+export interface Split {
+  /** Those that are secrets are gone, or have a `secret`. */
+  inputs: Input[];
+  auth: string[][];
+  credentials: string[];
+}
 
 /** The API's credentials: its security schemes, and secrets that it declares as plain parameters. */
 export class Credentials {
@@ -17,6 +35,8 @@ export class Credentials {
 
   constructor(
     private readonly document: Document,
+    private readonly apiName: string,
+    /** Starts the name of each setting. */
     private readonly prefix: string,
   ) {
     const { components, securityDefinitions } = document.root;
@@ -53,11 +73,11 @@ export class Credentials {
     return valid ? this.named(place, key) : undefined;
   }
 
-  private named(type: "header" | "query" | "cookie" | "form", name: string): CredentialSpec {
-    const stem = snakeCase(name).replace(/^x_/, "") || "key";
-    const short = stem.startsWith(`${this.prefix.toLowerCase()}_`)
-      ? stem.slice(this.prefix.length + 1)
-      : stem;
+  /** `words` name the setting, if the name on the wire does not. */
+  private named(type: NamedCredential["type"], name: string, words = name): CredentialSpec {
+    const stem = snakeCase(words).replace(/^x_/, "") || "key";
+    // Of the API pets, the key `pets_key` is just the key.
+    const short = stem.replace(new RegExp(`^${this.apiName}_`), "");
     return this.add({
       id: `${type}_${stem}`,
       type,
@@ -66,9 +86,17 @@ export class Credentials {
     });
   }
 
+  /** A secret that no scheme declares. */
+  private guess(type: NamedCredential["type"], name: string, words?: string): CredentialSpec {
+    this.guessed.add(name);
+    return this.named(type, name, words);
+  }
+
   private add(credential: CredentialSpec): CredentialSpec {
     const known = this.all.get(credential.id);
-    if (known && "name" in credential && !standsFor(known, credential.type, credential.name)) {
+    // Fields that are spelled differently, as `clientSecret` and `client_secret` are, share one.
+    const isNamed = "name" in credential && credential.type !== "field";
+    if (known && isNamed && !standsFor(known, credential.type, credential.name)) {
       return this.add({
         ...credential,
         id: `${credential.id}_2`,
@@ -80,12 +108,56 @@ export class Credentials {
   }
 
   /** Takes the secrets out of an operation's inputs, and says which credentials it needs. */
-  split(
-    security: unknown,
-    inputs: Input[],
-    isForm: boolean,
-  ): { inputs: Input[]; auth: string[][] } {
-    const declared = list(security ?? this.document.root.security).map((each) =>
+  split(operation: Operation, parameters: Input[], body?: Body): Split {
+    const alternatives = this.declaredFor(operation);
+    const secured = alternatives.some((needs) => needs.length > 0);
+    const circumstances = { method: operation.method, path: operation.path, secured };
+    const isFormField = (input: Input): boolean =>
+      input.in === "body" && !body!.whole && FORM_TYPE.test(body!.mediaType);
+
+    const inFields = new Set<CredentialSpec>();
+    const asField = (name: string, words?: string): string => {
+      const credential = this.guess("field", name, words);
+      inFields.add(credential);
+      return credential.id;
+    };
+    const claim: Claim = (field, siblings, parents) =>
+      isSecretField(field, siblings, circumstances)
+        ? asField(field.name, wordsFor(field, parents, circumstances))
+        : undefined;
+
+    const inputs: Input[] = [];
+    for (const input of [...parameters, ...(body?.inputs ?? [])]) {
+      const { name, shape } = input;
+      if (input.in === "path") {
+        const isSecret = isSecretParameter(input, circumstances);
+        const secret = isSecret ? { credential: asField(name), optional: false } : undefined;
+        inputs.push({ ...input, secret });
+      } else if (input.in !== "body" || isFormField(input)) {
+        const isSecret =
+          input.in === "body"
+            ? isSecretField(input, body!.inputs, circumstances)
+            : isSecretParameter(input, circumstances);
+        if (this.joinAuth(alternatives, input, isSecret, circumstances)) continue;
+        inputs.push({
+          ...input,
+          shape: input.in === "body" ? withoutSecrets(shape, [name], claim) : shape,
+        });
+      } else if (body!.whole) {
+        inputs.push({ ...input, shape: withoutSecrets(shape, [], claim) });
+      } else {
+        inputs.push({ ...input, ...splitField(input, body!.inputs, [], claim) });
+      }
+    }
+
+    const all = new Set([...alternatives.flat(), ...inFields]);
+    for (const credential of all) this.used.add(credential);
+    return { inputs, auth: ranked(alternatives), credentials: [...all].map(({ id }) => id) };
+  }
+
+  /** The sets of credentials that the operation accepts. An empty one is anonymous access. */
+  private declaredFor({ node }: Operation): CredentialSpec[][] {
+    const declared = list(node.security ?? this.document.root.security).map((each) =>
       Object.keys(object(each)),
     );
     const alternatives = declared
@@ -96,44 +168,48 @@ export class Credentials {
         `its security scheme ${declared.flat().join(", ")} is undeclared, or not bearer, basic, OAuth or an API key`,
       );
     }
-    if (alternatives.length === 0) alternatives.push([]);
-    const secured = alternatives.some((needs) => needs.length > 0);
-
-    const kept: Input[] = [];
-    for (const input of inputs) {
-      const place = input.in === "body" ? "form" : input.in;
-      if (place === "path" || (place === "form" && !isForm)) {
-        kept.push(input);
-        continue;
-      }
-      const sentAnyway = (needs: CredentialSpec[]) =>
-        needs.some((each) => standsFor(each, place, input.name));
-      if (alternatives.some(sentAnyway)) continue;
-      const scheme = [...this.schemes.values()].find(
-        (each) => each && "name" in each && standsFor(each, place, input.name),
-      );
-      if (!scheme && !looksSecret(input)) {
-        kept.push(input);
-        continue;
-      }
-      const credential = scheme ?? this.named(place, input.name);
-      if (!scheme) this.guessed.add(input.name);
-      // An optional token beside a security scheme is the same token, sent in a worse place.
-      if (input.optional && secured && /token$/i.test(input.name)) continue;
-      const withIt = alternatives.map((needs) => [...needs, credential]);
-      alternatives.splice(0, input.optional && alternatives.length < 8 ? 0 : Infinity, ...withIt);
-    }
-
-    for (const credential of alternatives.flat()) this.used.add(credential);
-    const ids = alternatives.map((needs) => [...new Set(needs.map(({ id }) => id))]);
-    const distinct = [...new Map(ids.map((needs) => [needs.join(), needs])).values()];
-    // Anonymous access comes last, so that credentials are sent whenever they are set.
-    const auth = [
-      ...distinct.filter((needs) => needs.length > 0),
-      ...distinct.filter((needs) => needs.length === 0),
-    ];
-    return { inputs: kept, auth: auth[0]!.length > 0 ? auth : [] };
+    return alternatives.length > 0 ? alternatives : [[]];
   }
+
+  /** Adds a parameter or form field to the alternatives if it is a credential, and says if so. */
+  private joinAuth(
+    alternatives: CredentialSpec[][],
+    input: Input,
+    isSecret: boolean,
+    circumstances: Circumstances,
+  ): boolean {
+    const place = input.in === "body" ? "form" : (input.in as "header" | "query" | "cookie");
+    if (alternatives.flat().some((each) => standsFor(each, place, input.name))) return true;
+    const scheme = [...this.schemes.values()].find(
+      (each) => each && "name" in each && standsFor(each, place, input.name),
+    );
+    if (!scheme && !isSecret) return false;
+
+    const words = place === "form" ? wordsFor(input, [], circumstances) : input.name;
+    const credential = scheme ?? this.guess(place, input.name, words);
+    // An optional token beside a security scheme is the same token, sent in a worse place.
+    if (input.optional && circumstances.secured && /token$/i.test(input.name)) return true;
+    const withIt = alternatives.map((needs) => [...needs, credential]);
+    alternatives.splice(0, input.optional && alternatives.length < 8 ? 0 : Infinity, ...withIt);
+    return true;
+  }
+}
+
+/**
+ * In a request that is signed in anyway, a body's secret may be another service's. Its setting
+ * then has a name of its own, so that the API's own key is never sent in its place.
+ */
+function wordsFor({ name, shape }: Field, parents: string[], { secured }: Circumstances): string {
+  const isCargo = secured && !(parents.length === 0 && isAboutSigningIn(shape));
+  return [...(isCargo ? ["body"] : []), ...parents, name].join(" ");
+}
+
+/** Anonymous access comes last, so that credentials are sent whenever they are set. */
+function ranked(alternatives: CredentialSpec[][]): string[][] {
+  const ids = alternatives.map((needs) => [...new Set(needs.map(({ id }) => id))]);
+  const distinct = [...new Map(ids.map((needs) => [needs.join(), needs])).values()];
+  const signed = distinct.filter((needs) => needs.length > 0);
+  return signed.length > 0 && signed.length < distinct.length ? [...signed, []] : signed;
 }
 
 function standsFor(credential: CredentialSpec, place: string, name: string): boolean {
@@ -142,12 +218,4 @@ function standsFor(credential: CredentialSpec, place: string, name: string): boo
   return place === "header"
     ? credential.name.toLowerCase() === name.toLowerCase()
     : credential.name === name;
-}
-
-/** A bare `token` may be a page's cursor, and a form's key may be data: there, the text decides. */
-function looksSecret({ name, in: place, shape }: Input): boolean {
-  const stem = snakeCase(name);
-  if (stem !== "token" && !SECRET_NAME.test(stem)) return false;
-  if (place === "header" || (stem !== "token" && place !== "body")) return true;
-  return /\bauth(entication|orization)?\b/i.test(shape.description ?? "");
 }

@@ -1,5 +1,5 @@
 import { type Location, type Style, styles } from "../core/api-spec.js";
-import type { Shape } from "../core/tool-spec.js";
+import type { SecretValue, Shape } from "../core/tool-spec.js";
 import type { Document } from "./document.js";
 import { type Json, list, object, text, Unimportable } from "./json.js";
 import type { Operation } from "./operations.js";
@@ -14,6 +14,8 @@ export interface Input {
   optional: boolean;
   style?: Style;
   file?: boolean;
+  /** Set if the value comes from the server's settings. */
+  secret?: SecretValue;
 }
 
 /** The request sets these itself. */

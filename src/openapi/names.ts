@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
-import { UsageError } from "../core/errors.js";
-import { itemName, snakeCase } from "../core/names.js";
+import { snakeCase } from "../core/names.js";
 import type { Operation } from "./operations.js";
 
 const MAX_KEY_LENGTH = 64;
@@ -80,14 +79,13 @@ export function argumentNames(wanted: { name: string; in: string }[]): string[] 
   });
 }
 
-/** POSTGRES_PASSWORD and the MCP_ settings are the server's own, and must never be sent to an API. */
-export function checkApiName(text: string): string {
-  const name = itemName(text);
-  if (!/^mcp(_|$)|^postgres$/.test(name)) return name;
-  throw new UsageError(
-    "--api-name cannot be postgres or start with mcp: such settings are the server's own.",
-  );
-}
+/**
+ * `MY_SERVER__GITHUB`. A document chooses its title and its keys' names, and with those alone it
+ * could choose another program's setting, such as GITHUB_TOKEN. No name in a document can make
+ * the double underscore.
+ */
+export const settingPrefix = (serverName: string, apiName: string): string =>
+  `${snakeCase(serverName)}__${apiName}`.toUpperCase();
 
 /** `Swagger Petstore API v2` gives `petstore`. */
 export function apiNameFrom(title: string): string {

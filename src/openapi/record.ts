@@ -13,6 +13,8 @@ export interface ImportRecord {
   baseUrl: string;
   /** Tool names by operation. */
   tools: Record<string, string>;
+  /** The API that this one is, at another base URL. */
+  offshootOf?: string;
 }
 
 function readAll({ files }: Project): Record<string, unknown> {
@@ -37,6 +39,11 @@ export function readRecord(project: Project, api: string): ImportRecord | undefi
   }
   throw new UsageError(`${PATH} is damaged (the entry ${api}). Restore it from version control.`);
 }
+
+export const offshootsOf = (project: Project, api: string): string[] =>
+  Object.entries(readAll(project))
+    .filter(([, record]) => object(record).offshootOf === api)
+    .map(([name]) => name);
 
 export function writeRecord(project: Project, api: string, record: ImportRecord): void {
   // A later version may add keys without a new format, so those are kept.

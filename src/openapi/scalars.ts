@@ -2,6 +2,7 @@ import type { Shape } from "../core/tool-spec.js";
 import { type Json, list, numeral, text } from "./json.js";
 import { isPortable, matches, textsFor } from "./patterns.js";
 
+type NumberShape = Extract<Shape, { type: "number" | "integer" }>;
 type StringShape = Extract<Shape, { type: "string" }>;
 
 /** No sample is made longer than this, so no larger minimum is carried over. */
@@ -21,6 +22,10 @@ const FORMAT_SAMPLES = new Map([
   ["uuid", "00000000-0000-4000-8000-000000000000"],
   ["byte", "ZXhhbXBsZQ=="],
 ]);
+
+/** Whether reading the document may have changed the number's last digits. */
+export const isRounded = (value: unknown): boolean =>
+  typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
 
 /** Bounds such as int64's cannot be written exactly, and say nothing. */
 function bound(written: unknown): number | undefined {
@@ -42,14 +47,22 @@ export const minimumSize = (value: unknown): number | undefined =>
 
 export function numberShape(schema: Json, type: "number" | "integer"): Shape {
   const { minimum, maximum, exclusiveMinimum, exclusiveMaximum } = schema;
+  const is64Bit = /^(u?int64|long)$/i.test(text(schema.format) ?? "");
   // Before OpenAPI 3.1, the exclusive keywords are flags on the plain ones.
-  return {
-    type,
+  const shape: NumberShape = {
+    type: is64Bit ? "integer" : type,
     minimum: exclusiveMinimum === true ? undefined : bound(minimum),
     maximum: exclusiveMaximum === true ? undefined : bound(maximum),
     exclusiveMinimum: bound(exclusiveMinimum === true ? minimum : exclusiveMinimum),
     exclusiveMaximum: bound(exclusiveMaximum === true ? maximum : exclusiveMaximum),
   };
+  if (shape.type === "number" || (shape.maximum ?? shape.exclusiveMaximum) !== undefined) {
+    return shape;
+  }
+  const named = [minimum, maximum, exclusiveMaximum, schema.example, schema.const, schema.enum];
+  if (is64Bit || named.flat().map(numeral).some(isRounded)) return { ...shape, wide: "listed" };
+  // With a default it is a count or a page, and with a format it is narrower.
+  return (schema.default ?? schema.format) === undefined ? { ...shape, wide: "unlisted" } : shape;
 }
 
 /** Formats go into the description, because some clients refuse those they do not know. */

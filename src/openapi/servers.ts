@@ -66,29 +66,39 @@ export function mainServer(document: Document, operations: Operation[]): string 
   return declared.includes(root) ? root : (declared[0] ?? root);
 }
 
+const pathOf = (url: string): string => new URL(url).pathname.replace(/\/$/, "");
+
 /** A spec for each server that the operations declare, the main one first. */
 export function listServers(
   document: Document,
   operations: Operation[],
-  apiName: string,
+  { apiName, prefix }: { apiName: string; prefix: string },
   baseUrl?: URL,
 ): Map<string, ServerSpec> {
   const main = mainServer(document, operations);
   const mainUrl = serverUrl(document, main, baseUrl)!;
-  const servers = new Map<string, ServerSpec>();
-  const names = new Set<string>();
-  for (const server of new Set([
-    main,
-    ...operations.map((each) => declaredServer(document, each)),
-  ])) {
-    // With --base-url nothing goes to the document's hosts, so its other servers move along.
-    const host = baseUrl || !usable(server) ? new URL("/", mainUrl) : undefined;
-    const url = server === main ? mainUrl : (serverUrl(document, server, host) ?? mainUrl);
-    const suffix = snakeCase(server.replace(/^\w+:/, "")).slice(0, 30).replace(/_$/, "");
-    let name = server === main ? apiName : `${apiName}_${suffix || "root"}`;
-    while (names.has(name)) name += "_2";
-    names.add(name);
-    servers.set(server, { name, setting: `${name.toUpperCase()}_BASE_URL`, url });
+  const moved = mainUrl !== serverUrl(document, main);
+  // Only its path counts, whether or not the document names a host.
+  const declaredPath = (server: string): string =>
+    pathOf(serverUrl(document, server, new URL("/", mainUrl)) ?? mainUrl);
+  // From /v1 to /sandbox/v1, the API's root becomes /sandbox.
+  const mainPath = declaredPath(main);
+  const root = mainUrl.endsWith(mainPath)
+    ? mainUrl.slice(0, mainUrl.length - mainPath.length)
+    : mainUrl;
+
+  const servers = new Map([[main, { name: apiName, setting: `${prefix}_BASE_URL`, url: mainUrl }]]);
+  const suffixes = new Set<string>();
+  for (const server of new Set(operations.map((each) => declaredServer(document, each)))) {
+    if (server === main) continue;
+    // Once the API is moved, say to a sandbox, nothing may go to the document's hosts.
+    const url =
+      moved || !usable(server) ? root + declaredPath(server) : serverUrl(document, server)!;
+    let suffix = snakeCase(server.replace(/^\w+:/, "")).slice(0, 30).replace(/_$/, "") || "root";
+    while (suffixes.has(suffix)) suffix += "_2";
+    suffixes.add(suffix);
+    const setting = `${prefix}_${suffix.toUpperCase()}_BASE_URL`;
+    servers.set(server, { name: `${apiName}_${suffix}`, setting, url });
   }
   return servers;
 }

@@ -1,10 +1,11 @@
 import type { Field, Shape } from "../core/tool-spec.js";
 import type { Document } from "./document.js";
 import { isObject, type Json, list, numeral, object, text } from "./json.js";
-import { flatten } from "./merge.js";
-import { isPortableKey } from "./names.js";
+import { keysOf, withPortableKeys } from "./keys.js";
+import { choicesOf, CONDITIONAL, flatten } from "./merge.js";
 import { prose } from "./prose.js";
-import { fits, minimumSize, numberShape, size, stringShape } from "./scalars.js";
+import { fits, isRounded, minimumSize, numberShape, size, stringShape } from "./scalars.js";
+import { ANY, union } from "./unions.js";
 
 /** Tried in turn until the shape is within MAX_COST; the last is taken at any cost. */
 const DEPTHS = [8, 5, 4, 3, 2];
@@ -13,7 +14,6 @@ const MAX_COST = 16_000;
 const MAX_ENUM_VALUES = 500;
 const MAX_DESCRIPTION_BYTES = 800;
 
-const ANY: Shape = { type: "any" };
 const OPEN_OBJECT: Shape = { type: "object", fields: [], rest: ANY };
 const SHAPING_KEYS = [
   "$ref",
@@ -35,6 +35,15 @@ interface Walk {
   budget: number;
 }
 
+interface Place {
+  /** How many more levels are spelled out. */
+  depth: number;
+  /** Whether the keys become a tool's arguments, which get portable names later. */
+  asArguments?: boolean;
+  /** The lists of choices from which this schema was chosen. */
+  chosenFrom?: unknown[];
+}
+
 /**
  * A schema of any OpenAPI version as a Shape. Cycles, and what lies too deep, become open objects,
  * which pass any content on. With `asArguments`, the outermost keys are kept whatever they are.
@@ -43,12 +52,8 @@ export function toShape(document: Document, node: unknown, asArguments = false):
   for (let attempt = 0; ; attempt++) {
     const budget = attempt === DEPTHS.length - 1 ? Infinity : MAX_COST;
     try {
-      return convert(
-        { document, ancestors: new Set(), budget },
-        node,
-        DEPTHS[attempt]!,
-        asArguments,
-      );
+      const walk = { document, ancestors: new Set(), budget };
+      return convert(walk, node, { depth: DEPTHS[attempt]!, asArguments });
     } catch (error) {
       if (error !== tooLarge) throw error;
     }
@@ -58,20 +63,21 @@ export function toShape(document: Document, node: unknown, asArguments = false):
 /** A scalar is the same at any depth, and large documents reach each one thousands of times. */
 const scalars = new WeakMap<Json, Shape>();
 
-function convert(walk: Walk, node: unknown, depth: number, asArguments = false): Shape {
-  const shape = scalars.get(object(node)) ?? describedShape(walk, object(node), depth, asArguments);
+function convert(walk: Walk, node: unknown, place: Place): Shape {
+  const shape = scalars.get(object(node)) ?? describedShape(walk, object(node), place);
   const values = shape.type === "enum" ? shape.values.length : 0;
   walk.budget -= 30 + (shape.description?.length ?? 0) + 10 * values;
   if (walk.budget < 0) throw tooLarge;
   return shape;
 }
 
-function describedShape(walk: Walk, node: Json, depth: number, asArguments: boolean): Shape {
+function describedShape(walk: Walk, node: Json, place: Place): Shape {
   const identity = walk.document.target(node);
   const schema = flatten(walk.document, node);
   const cyclic = walk.ancestors.has(identity);
   walk.ancestors.add(identity);
-  const shape = { ...bareShape(walk, schema, cyclic ? Math.min(depth, 0) : depth, asArguments) };
+  const depth = cyclic ? Math.min(place.depth, 0) : place.depth;
+  const shape = { ...bareShape(walk, schema, { ...place, depth }) };
   if (!cyclic) walk.ancestors.delete(identity);
 
   const own = prose([schema.description], MAX_DESCRIPTION_BYTES);
@@ -91,40 +97,56 @@ const isNumeric = ({ type }: Json): boolean => type === "number" || type === "in
 export const isScalar = ({ type }: Shape): boolean =>
   !["array", "object", "union", "any"].includes(type);
 
-function bareShape(walk: Walk, schema: Json, depth: number, asArguments: boolean): Shape {
+function bareShape(walk: Walk, schema: Json, place: Place): Shape {
   const values = enumValues(schema);
   if (values.length > 0 && values.length <= MAX_ENUM_VALUES) return { type: "enum", values };
+  const typed = (whole: Json): Shape =>
+    union(typesOf(whole).map((type) => typedShape(walk, whole, type, place)));
 
-  const choices = list(schema.oneOf ?? schema.anyOf);
+  const { depth, asArguments, chosenFrom = [] } = place;
+  const choices = list(choicesOf(schema));
+  // A subtype inherits its parent's list of subtypes.
+  if (choices.length === 0 || chosenFrom.includes(choices)) return typed(schema);
   const options = choices.filter((choice) => object(choice).type !== "null");
+  // Choices that only add rules shape nothing, but they may name keys.
+  if (!options.some((option) => SHAPING_KEYS.some((key) => key in object(option)))) {
+    return typed({ ...schema, [CONDITIONAL]: [...list(schema[CONDITIONAL]), ...options] });
+  }
   // "This or null" is no real choice, and takes no depth.
   const single = options.length === 1;
-  // A subtype inherits its parent's list of subtypes. Choices that only add rules shape nothing.
-  const branches =
-    !walk.ancestors.has(choices) &&
-    options.some((option) => SHAPING_KEYS.some((key) => key in object(option)));
-  if (!branches || (depth <= 0 && !single)) {
-    return union(typesOf(schema).map((type) => typedShape(walk, schema, type, depth, asArguments)));
-  }
+  if (depth <= 0 && !single) return typed(schema);
 
+  const within: Place = {
+    depth: single ? depth : depth - 1,
+    asArguments: single && asArguments,
+    chosenFrom: [...chosenFrom, choices],
+  };
+  const common = commonPart(schema);
+  const shape = union(
+    options.map((option) => convert(walk, { allOf: [common, option] }, within)),
+    { mixable: !schema.oneOf && !schema.discriminator },
+  );
+  return options.length < choices.length && shape.type !== "any"
+    ? { ...shape, nullable: true }
+    : shape;
+}
+
+/** What a schema with choices says of every one of them. */
+function commonPart(schema: Json): Json {
   const {
     oneOf: _one,
     anyOf: _any,
     description: _text,
     default: _default,
     nullable: _null,
+    discriminator,
     ...common
   } = schema;
-  walk.ancestors.add(choices);
-  const shape = union(
-    options.map((option) =>
-      convert(walk, { allOf: [common, option] }, single ? depth : depth - 1, single && asArguments),
-    ),
-  );
-  walk.ancestors.delete(choices);
-  return options.length < choices.length && shape.type !== "any"
-    ? { ...shape, nullable: true }
-    : shape;
+  const key = text(object(discriminator).propertyName);
+  if (!key) return common;
+  // The choices often leave the key that tells them apart undeclared.
+  const declaration = { properties: { [key]: { type: "string" } } };
+  return { ...common, [CONDITIONAL]: [...list(common[CONDITIONAL]), declaration] };
 }
 
 function enumValues(schema: Json): (string | number | boolean)[] {
@@ -139,22 +161,19 @@ function enumValues(schema: Json): (string | number | boolean)[] {
       : isNumeric(schema)
         ? values.map(numeral)
         : values;
+  if (values.some(isRounded) || typed.some(isRounded)) return [];
   return [...new Set(typed as string[])];
 }
 
 function typesOf(schema: Json): unknown[] {
   if (schema.type !== undefined) return [schema.type].flat().filter((type) => type !== "null");
+  if (list(schema.enum ?? [schema.const]).some(isRounded)) return ["integer"];
   if (schema.properties || schema.additionalProperties) return ["object"];
   return schema.items ? ["array"] : [];
 }
 
-function typedShape(
-  walk: Walk,
-  schema: Json,
-  type: unknown,
-  depth: number,
-  asArguments: boolean,
-): Shape {
+function typedShape(walk: Walk, schema: Json, type: unknown, place: Place): Shape {
+  const { depth } = place;
   switch (type) {
     case "string":
       return stringShape(schema);
@@ -164,7 +183,8 @@ function typedShape(
     case "boolean":
       return { type };
     case "array": {
-      const items = depth < 0 || schema.prefixItems ? ANY : convert(walk, schema.items, depth - 1);
+      const items =
+        depth < 0 || schema.prefixItems ? ANY : convert(walk, schema.items, { depth: depth - 1 });
       return {
         type,
         items,
@@ -173,58 +193,23 @@ function typedShape(
       };
     }
     case "object":
-      return depth > 0 ? objectShape(walk, schema, depth, asArguments) : OPEN_OBJECT;
+      return depth > 0 ? objectShape(walk, schema, place) : OPEN_OBJECT;
     default:
       return ANY;
   }
 }
 
-function objectShape(walk: Walk, schema: Json, depth: number, asArguments: boolean): Shape {
-  const required = new Set(list(schema.required).map(text));
-  const properties = new Map(Object.entries(object(schema.properties)));
-  const extra = schema.additionalProperties ?? properties.size === 0;
-  for (const name of required) if (name && !properties.has(name)) properties.set(name, extra);
-
+function objectShape(walk: Walk, schema: Json, { depth, asArguments }: Place): Shape {
+  const { properties, required, others } = keysOf(walk.document, schema);
+  const below = (node: unknown): Shape => convert(walk, node, { depth: depth - 1 });
   const fields: Field[] = [...properties]
-    .filter(([, node]) => !isReadOnly(walk.document, object(node)))
-    .map(([name, node]) => ({
-      name,
-      shape: convert(walk, node, depth - 1),
-      optional: !required.has(name),
-    }));
-  const open = extra || schema.patternProperties ? ANY : undefined;
-  const rest =
-    isObject(extra) && !schema.patternProperties ? convert(walk, extra, depth - 1) : open;
+    .filter(([, node]) => node !== false && !isReadOnly(walk.document, object(node)))
+    .map(([name, node]) => ({ name, shape: below(node), optional: !required.has(name) }));
+  const rest = isObject(others) ? below(others) : others ? ANY : undefined;
   const shape: Shape = { type: "object", fields, rest };
-  return asArguments && !rest ? shape : withPortableKeys(shape);
+  return asArguments ? shape : withPortableKeys(shape);
 }
 
 function isReadOnly(document: Document, node: Json): boolean {
   return (node.$ref || node.allOf ? flatten(document, node) : node).readOnly === true;
-}
-
-/** Keys that clients would refuse in a schema are described instead, and passed on as they are. */
-function withPortableKeys(shape: Extract<Shape, { type: "object" }>): Shape {
-  const odd = shape.fields.filter((field) => !isPortableKey(field.name));
-  if (odd.length === 0) return shape;
-  const keys = odd.map(
-    ({ name, shape, optional }) =>
-      `${JSON.stringify(name)} (${shape.type}${optional ? "" : ", required"})`,
-  );
-  const fields = shape.fields.filter((field) => isPortableKey(field.name));
-  return { type: "object", fields, rest: ANY, description: `Also takes ${keys.join(", ")}.` };
-}
-
-function union(shapes: Shape[]): Shape {
-  const options = [...new Map(shapes.map((shape) => [JSON.stringify(shape), shape])).values()];
-  if (options.length === 0 || options.some((option) => option.type === "any")) return ANY;
-  return options.length === 1 ? options[0]! : { type: "union", options: options.map(opened) };
-}
-
-/** The first option that fits is taken, and must not drop the keys meant for a later one. */
-function opened(shape: Shape): Shape {
-  if (shape.type === "array") return { ...shape, items: opened(shape.items) };
-  if (shape.type !== "object") return shape;
-  const fields = shape.fields.map((field) => ({ ...field, shape: opened(field.shape) }));
-  return { ...shape, fields, rest: shape.rest ? opened(shape.rest) : ANY };
 }

@@ -1,6 +1,6 @@
 import type { ApiTool, Binding, Location, RequestSpec, ValueSpec } from "../core/api-spec.js";
 import type { Effect, Field } from "../core/tool-spec.js";
-import { bodyOf, FORM_TYPE, JSON_TYPE } from "./body.js";
+import { bodyOf, JSON_TYPE } from "./body.js";
 import type { Credentials } from "./credentials.js";
 import type { Document } from "./document.js";
 import {
@@ -48,13 +48,12 @@ export function toTool(
     body = undefined;
   }
 
-  const all = [...parameterInputs(document, path, declared), ...(body?.inputs ?? [])];
-  const { inputs, auth } = credentials.split(
-    node.security,
-    all,
-    FORM_TYPE.test(body?.mediaType ?? ""),
-  );
+  const parameters = parameterInputs(document, path, declared);
+  const { inputs, ...signing } = credentials.split(operation, parameters, body);
   const values = new Map<Input, ValueSpec>();
+  for (const input of inputs) {
+    if (input.secret) values.set(input, { from: "secret", secret: input.secret });
+  }
   for (const input of inputs.filter(isIdempotencyKey)) {
     const { maxLength = KEY_LENGTH, description = "" } = input.shape as {
       maxLength?: number;
@@ -92,7 +91,7 @@ export function toTool(
       mediaType: body.mediaType,
       content: body.whole ? bindings("body")[0]!.value : bindings("body"),
     },
-    auth,
+    ...signing,
   };
 
   const about = (...parts: unknown[]) => prose(parts, MAX_DESCRIPTION_BYTES, "\n\n");
@@ -102,7 +101,7 @@ export function toTool(
       about(pathItem.summary, pathItem.description) ||
       operation.key,
   );
-  const spec = { name, description, effect, input: fields };
+  const spec = { name, description, effect, input: fields, otherInput: body?.others };
   return { operation: operation.key, spec, request };
 }
 

@@ -60,7 +60,6 @@ describe("choosing", () => {
     [{ operation: ["TRACE /dogs"] }, {}, "TRACE /dogs: TRACE requests cannot be sent"],
     [{}, { servers: [{ url: "/v3" }] }, "--base-url"],
     [{ baseUrl: "http://user:password@127.0.0.1" }, {}, "no password"],
-    [{ apiName: "mcp-auth" }, {}, "start with mcp"],
   ])("%j on %j is refused", async (options, more, message) => {
     await expect(importOpenApi(await draft(), { source: pets(more), ...options })).rejects.toThrow(
       message,
@@ -78,26 +77,24 @@ describe("choosing", () => {
   });
 });
 
-test("the database's password never becomes an API's", async () => {
-  const source = pets({
-    info: { title: "Postgres API", version: "1" },
-    components: { securitySchemes: { token: { type: "http", scheme: "basic" } } },
-  });
+test.each([
+  [{}, "Github", "PETS__GITHUB"],
+  [{ apiName: "postgres" }, "Pets", "PETS__POSTGRES"],
+])("with %j, the API %s gets no other program's settings", async (options, title, prefix) => {
   const project = await draft();
-  project.files.write(".env", "POSTGRES_API_USERNAME=meant-for-another\n");
-  await expect(importOpenApi(project, { source, apiName: "Postgres" })).rejects.toThrow(
-    "cannot be postgres",
-  );
-  expect(await importOpenApi(project, { source })).toMatchObject({
-    settings: ["POSTGRES_API_USERNAME", "POSTGRES_API_PASSWORD"],
-    notes: [expect.stringMatching(/^POSTGRES_API_USERNAME is already set in .env/)],
-  });
+  const { file } = await importOpenApi(project, { source: pets({ info: { title } }), ...options });
+  expect(project.files.read(file).match(/(?<=setting: ")\w+/g)).toEqual([
+    `${prefix}_TOKEN`,
+    `${prefix}_BASE_URL`,
+  ]);
 });
 
 test.each(["0.0.1", "99.0.0"])(
   "a runtime of version %s gets no files of this one",
   async (version) => {
     const project = Object.assign(await draft(), { version });
+    await expect(importOpenApi(project, { source: pets() })).rejects.toThrow("mcp-gen upgrade");
+    project.answers.openapi = true;
     await expect(importOpenApi(project, { source: pets() })).rejects.toThrow("mcp-gen upgrade");
   },
 );
@@ -118,13 +115,13 @@ test("keys that a later version added to the record are kept", async () => {
 });
 
 test("the report names a second host, and a credential that the environment already holds", async () => {
-  vi.stubEnv("PETS_TOKEN", "meant-for-another");
+  vi.stubEnv("PETS__PETS_TOKEN", "meant-for-another");
   onTestFinished(() => void vi.unstubAllEnvs());
   const get = { servers: [{ url: "http://127.0.0.1:4011" }] };
   const source = pets({ paths: { ...paths, "/far": { get } } });
   expect((await importOpenApi(await draft(), { source })).notes).toEqual([
     expect.stringContaining("Some tools call http://127.0.0.1:4011"),
-    expect.stringMatching(/^PETS_TOKEN is already set/),
+    expect.stringMatching(/^PETS__PETS_TOKEN is already set/),
   ]);
 });
 
@@ -158,9 +155,50 @@ describe("importing again", () => {
       project.files.read("src/apis/pets.ts").replace("  bearer:", `${line}\n$&`),
     );
     expect((await importOpenApi(project, { source })).settings).toEqual([
-      "PETS_USERNAME",
-      "PETS_PASSWORD",
+      "PETS__PETS_USERNAME",
+      "PETS__PETS_PASSWORD",
     ]);
+  });
+
+  test("with another --base-url, gives the new tools that URL and leaves the others theirs", async () => {
+    const project = await draft();
+    const again = (options) => importOpenApi(project, { source: pets(), ...options });
+    const baseUrl = "http://127.0.0.1:4011";
+    await again({ operation: ["listCats"] });
+    const before = project.files.read("src/apis/pets.ts");
+
+    await expect(again({ operation: ["listCats"], baseUrl })).rejects.toThrow(
+      `set PETS__PETS_BASE_URL=${baseUrl}/v1`,
+    );
+    expect(await again({ tag: ["cats"], baseUrl })).toMatchObject({
+      file: "src/apis/pets-2.ts",
+      baseUrl: `${baseUrl}/v1`,
+      settings: ["PETS__PETS_2_TOKEN"],
+      added: [{ name: "add_cat" }],
+    });
+    expect(project.files.read("src/tools/add-cat.ts")).toContain("apis/pets-2.js");
+    expect(project.files.read("src/apis/pets.ts")).toBe(before);
+    expect((await again({ operation: ["listDogs"], baseUrl })).file).toBe("src/apis/pets-2.ts");
+    expect(await again({})).toMatchObject({ file: "src/apis/pets.ts", added: [{ name: "hello" }] });
+  });
+
+  test("keeps the settings of an API that version 0.1.0 imported", async () => {
+    const project = await draft();
+    const url = "http://127.0.0.1:4010/v1";
+    const apis = { pets: { server: url, baseUrl: url, tools: {} } };
+    project.files.write(".mcp-gen/openapi.json", JSON.stringify({ format: 1, apis }));
+    project.files.write(
+      "src/apis/pets.ts",
+      `const credentials = { bearer: { type: "bearer", setting: "PETS_TOKEN" } } as const;
+      export const petsApi = defineApi({
+        name: "Pets",
+        baseUrl: { setting: "PETS_BASE_URL", default: "${url}" },
+        credentials,
+      });`,
+    );
+    const { settings } = await importOpenApi(project, { source: pets(), baseUrl: url });
+    expect(settings).toEqual(["PETS_TOKEN"]);
+    expect(project.files.read("test/apis/pets.test.ts")).toContain('"PETS_BASE_URL"');
   });
 
   test("does not give another API of the same title this one's credentials", async () => {
@@ -169,7 +207,7 @@ describe("importing again", () => {
     const source = pets({ servers: [{ url: "http://127.0.0.1:4011" }] });
     await expect(importOpenApi(project, { source })).rejects.toThrow("--api-name");
     expect((await importOpenApi(project, { source, apiName: "other" })).settings).toEqual([
-      "OTHER_TOKEN",
+      "PETS__OTHER_TOKEN",
     ]);
   });
 });
@@ -184,7 +222,7 @@ describe("the commands", () => {
   test("creation makes no starter tools, and lists the API's settings", () => {
     expect(readdirSync(join(root, "src/tools"))).toEqual(["index.ts", "list-cats.ts"]);
     expect(read(".env.example")).toMatch(
-      /^# PETS_BASE_URL=http:\/\/127\.0\.0\.1:4010\/v1\nPETS_TOKEN=$/m,
+      /^# MY_SERVER__PETS_BASE_URL=http:\/\/127\.0\.0\.1:4010\/v1\nMY_SERVER__PETS_TOKEN=$/m,
     );
   });
 

@@ -75,7 +75,27 @@ export const zoo = openapi(
     "/form": {
       post: {
         operationId: "form",
-        ...body(form, "application/x-www-form-urlencoded", { deep: { style: "deepObject" } }),
+        ...body({ ...form, additionalProperties: string }, "application/x-www-form-urlencoded", {
+          deep: { style: "deepObject" },
+        }),
+      },
+    },
+    "/sign-in": {
+      post: {
+        operationId: "signIn",
+        ...body({
+          properties: {
+            api_key: string,
+            either: { oneOf: [range, form] },
+            app: {
+              properties: {
+                id: { type: "integer", format: "int64", default: 1 },
+                "@type": string,
+                client_secret: string,
+              },
+            },
+          },
+        }),
       },
     },
     "/upload": {

@@ -274,15 +274,19 @@ describe("servers", () => {
     ).toMatchObject([{ url }]);
   });
 
-  test("an operation's own server has its own setting, and moves with --base-url", async () => {
-    const document = openapi({
-      "/a": { get: {}, post: { servers: [{ url: "https://up.example.com/u" }] } },
-    });
-    const { api, entries } = await convert(document, { baseUrl: "http://127.0.0.1:4011" });
-    expect(api.servers.map(({ setting, url }) => [setting, url])).toEqual([
-      ["PETS_BASE_URL", "http://127.0.0.1:4011/v1"],
-      ["PETS_UP_EXAMPLE_COM_U_BASE_URL", "http://127.0.0.1:4011/u"],
-    ]);
+  const twoServers = openapi(
+    { "/a": { get: {}, post: { servers: [{ url: "https://up.example.com/u" }] } } },
+    { servers: [{ url: "https://example.com/v1" }] },
+  );
+  test.each([
+    [undefined, "https://up.example.com/u"],
+    ["https://example.com/v1", "https://up.example.com/u"],
+    ["http://127.0.0.1:4011", "http://127.0.0.1:4011/u"],
+    ["https://example.com/sandbox/v1", "https://example.com/sandbox/u"],
+    ["https://example.com/sandbox", "https://example.com/sandbox/u"],
+  ])("with the base URL %s, an operation's own server is %s", async (baseUrl, url) => {
+    const { api, entries } = await convert(twoServers, { baseUrl });
+    expect(api.servers[1]).toMatchObject({ setting: "PETS_UP_EXAMPLE_COM_U_BASE_URL", url });
     expect(entries.map(({ request }) => request.server)).toEqual(
       api.servers.map(({ name }) => name),
     );

@@ -9,13 +9,14 @@ import { awkwardText, oldZoo, zoo } from "./documents.js";
 import { mock, save } from "./support.js";
 
 const secrets = {
-  ZOO_TOKEN: "bearer-secret",
-  ZOO_USERNAME: "user",
-  ZOO_PASSWORD: "pässword",
-  ZOO_KEY: "header-secret",
-  ZOO_Q_KEY: "query/secret",
-  ZOO_SESSION: "cookie=secret",
-  OLD_TOKEN: "form-secret",
+  MY_SERVER__ZOO_TOKEN: "bearer-secret",
+  MY_SERVER__ZOO_USERNAME: "user",
+  MY_SERVER__ZOO_PASSWORD: "pässword",
+  MY_SERVER__ZOO_KEY: "header-secret",
+  MY_SERVER__ZOO_Q_KEY: "query/secret",
+  MY_SERVER__ZOO_SESSION: "cookie=secret",
+  MY_SERVER__ZOO_APP_CLIENT_SECRET: "nested-secret",
+  MY_SERVER__OLD_TOKEN: "form-secret",
 };
 let root, api, client, tools;
 let log = "";
@@ -98,8 +99,8 @@ describe("the generated project", () => {
   });
 
   test.each([
-    ["ZOO_BASE_URL", "localhost:4010"],
-    ["ZOO_TOKEN", "two\nlines"],
+    ["MY_SERVER__ZOO_BASE_URL", "localhost:4010"],
+    ["MY_SERVER__ZOO_TOKEN", "two\nlines"],
   ])("does not start with a wrong %s", async (name, value) => {
     const options = {
       cwd: root,
@@ -160,7 +161,7 @@ describe("requests", () => {
     ["keys", { free: { q_key: "mine" } }, "cannot have the key q_key"],
     ["upload", { file: {} }, "either text or base64"],
     ["upload", { file: { base64: "data:image/png;base64,AAAA" } }, "not valid"],
-    ["get_job", {}, "must set ZOO_ADMIN in .env"],
+    ["get_job", {}, "must set MY_SERVER__ZOO_ADMIN in .env"],
   ])("%s with %j sends nothing", async (name, args, message) => {
     expect(await call(name, args)).toMatchObject({
       isError: true,
@@ -178,6 +179,13 @@ describe("requests", () => {
     const put = await sent("class", { id: "1", body_id: "2" });
     expect([put.url, String(put.body)]).toEqual(["/v1/pets/1", '{"id":"2"}']);
     expect(put.headers["idempotency-key"]).toMatch(/^[\da-f-]{36}$/);
+  });
+
+  test("a large integer, an unlisted key and a nested secret", async () => {
+    const app = { id: "1234567890123456789", "@type": "a" };
+    expect(String((await sent("sign_in", { app })).body)).toBe(
+      '{"app":{"client_secret":"nested-secret","id":1234567890123456789,"@type":"a"}}',
+    );
   });
 
   const fields = { text: "a&b\né", ids: [1, 2], meta: { min: 1 } };

@@ -49,9 +49,10 @@ export async function convert(source, { allow, baseUrl, taken = [] } = {}) {
     allow,
   );
   const { found, skipped } = listOperations(document);
-  const servers = listServers(document, found, "pets", baseUrl && new URL(baseUrl));
+  const named = { apiName: "pets", prefix: "PETS" };
+  const servers = listServers(document, found, named, baseUrl && new URL(baseUrl));
   const naming = {
-    apiName: "pets",
+    ...named,
     servers,
     maxLength: 40,
     isTaken: (name) => taken.includes(name),

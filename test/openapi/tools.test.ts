@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { apiNameFrom, argumentNames, toolNames } from "../../src/openapi/names.js";
 import { sampleObject, zodObject } from "../../src/targets/typescript/zod.js";
+import { evaluate } from "./serve.js";
 import { body, convert, openapi, parameter, ref, string } from "./support.js";
 
 /** The tool of one POST operation, with its input as the zod schema that would be generated. */
@@ -12,7 +13,7 @@ async function toolOf(operation, components) {
   );
   expect(reasons).toEqual({});
   const { spec, request } = entries[0];
-  const input = new Function("z", `return ${zodObject(spec.input)}`)(z);
+  const input = evaluate(zodObject(spec.input));
   expect(input.safeParse(sampleObject(spec.input)).error).toBeUndefined();
   return { spec, request, api, input, listed: z.toJSONSchema(input, { io: "input" }) };
 }
@@ -288,10 +289,9 @@ describe("credentials", () => {
     expect(request.auth).toEqual(auth);
   });
 
-  test("a page's token, and a key in a JSON body, stay arguments", async () => {
+  test("a page's token stays an argument", async () => {
     const parameters = [parameter("query", "token", string, { description: "From the last page" })];
-    const { listed } = await toolOf({ parameters, ...body({ properties: { api_key: string } }) });
-    expect(Object.keys(listed.properties)).toEqual(["token", "api_key"]);
+    expect(Object.keys((await toolOf({ parameters })).listed.properties)).toEqual(["token"]);
   });
 
   test("anonymous access is the last resort", async () => {

@@ -9,6 +9,7 @@ import {
   defineApi,
 } from "../../templates/typescript/project/src/runtime/upstream/index.js";
 import { KEY, testClient, textOf, tool } from "../runtime/support.js";
+import { stubEnv } from "./serve.js";
 import { mock } from "./support.js";
 
 function charge(
@@ -118,4 +119,37 @@ test.each([
 
 test("a key always gives the same UUID", () => {
   expect(asUuid("a")).toBe("ca978112-ca1b-4bdc-8afa-c231b39a23dc");
+});
+
+test("an API's other servers leave production with its main one", async () => {
+  const [production, sandbox] = [await mock(), await mock()];
+  const credentials = {};
+  const server = (setting, path, own = credentials) =>
+    defineApi({
+      name: "Shop",
+      baseUrl: { setting, default: production.url + path },
+      credentials: own,
+    });
+  server("SHOP_BASE_URL", "/v1");
+  const [files, secondImport] = [
+    server("SHOP_FILES_BASE_URL", "/u"),
+    server("SHOP_2_BASE_URL", "/v1", {}),
+  ];
+  async function reached(api, env) {
+    stubEnv(env);
+    const ctx = { signal: new AbortController().signal, log: { debug() {} } };
+    await api.call(ctx, { method: "GET", path: "/a" });
+    return [production, sandbox].map(({ requests }) => requests.pop()?.url);
+  }
+
+  expect(await reached(files, { SHOP_BASE_URL: `${production.url}/v1/` })).toEqual([
+    "/u/a",
+    undefined,
+  ]);
+  expect(await reached(files, { SHOP_BASE_URL: `${sandbox.url}/t/v1` })).toEqual([
+    undefined,
+    "/t/u/a",
+  ]);
+  expect(await reached(secondImport, {})).toEqual(["/v1/a", undefined]);
+  expect(await reached(files, { SHOP_FILES_BASE_URL: production.url })).toEqual(["/a", undefined]);
 });

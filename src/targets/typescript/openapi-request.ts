@@ -1,16 +1,25 @@
 import type { Binding, RequestSpec, ValueSpec } from "../../core/api-spec.js";
 import { literal } from "../../core/render.js";
+import type { ToolSpec } from "../../core/tool-spec.js";
 import { identifier } from "./identifiers.js";
-import { propertyKey } from "./zod.js";
+import { propertyKey, secretSource } from "./zod.js";
 
-/** Tool names whose variable would hide one of the helpers below. */
-export const helperNames = ["with_style", "as_file", "as_uuid"];
+/** Tool names whose variable would hide one of the functions that imported tools call. */
+export const helperNames = [
+  "with_style",
+  "as_file",
+  "as_uuid",
+  "with_other_fields",
+  "from_credential",
+  "int64",
+  "any_integer",
+  "only_keys",
+];
 
 const PLACES = { path: "params", query: "query", header: "headers", cookie: "cookies" } as const;
 
-/** The request as an object literal over `input` and `ctx`, and the helpers that it calls. */
-export function requestSource(request: RequestSpec): { source: string; helpers: string[] } {
-  const helpers = new Set<string>();
+/** The request as an object literal over `input` and `ctx`. Adds what it calls to `helpers`. */
+export function requestSource(request: RequestSpec, tool: ToolSpec, helpers: Set<string>): string {
   const helper = (name: string, ...args: string[]): string => {
     helpers.add(name);
     return `${name}(${args.join(", ")})`;
@@ -18,6 +27,7 @@ export function requestSource(request: RequestSpec): { source: string; helpers: 
 
   function value(spec: ValueSpec): string {
     if (spec.from === "constant") return literal(spec.value);
+    if (spec.from === "secret") return secretSource(spec.secret, helpers);
     if (spec.from === "idempotencyKey")
       return spec.uuid ? helper("asUuid", "ctx.idempotencyKey") : "ctx.idempotencyKey";
     const { argument, style, file } = spec;
@@ -44,8 +54,12 @@ export function requestSource(request: RequestSpec): { source: string; helpers: 
   if (body) {
     if (body.mediaType !== "application/json")
       lines.push(`contentType: ${literal(body.mediaType)}`);
-    lines.push(`body: ${Array.isArray(body.content) ? values(body.content) : value(body.content)}`);
+    const content = Array.isArray(body.content) ? values(body.content) : value(body.content);
+    const declared = literal(tool.input.map(({ name }) => name));
+    lines.push(
+      `body: ${tool.otherInput ? helper("withOtherFields", content, "input", declared) : content}`,
+    );
   }
   if (auth.length > 0) lines.push(`auth: ${literal(auth.map((ids) => ids.map(identifier)))}`);
-  return { source: `{\n${lines.join(",\n")}\n}`, helpers: [...helpers].sort() };
+  return `{\n${lines.join(",\n")}\n}`;
 }

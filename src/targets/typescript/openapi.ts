@@ -4,16 +4,19 @@ import {
   type CredentialSpec,
   settingsOf,
 } from "../../core/api-spec.js";
+import { UsageError } from "../../core/errors.js";
 import type { Project } from "../../core/project.js";
 import { literal, render } from "../../core/render.js";
 import { plainText, styledLike } from "../../core/text.js";
-import { readTemplate } from "../../system/own-package.js";
+import type { ApiFile } from "../../openapi/destination.js";
+import { manifest, readTemplate } from "../../system/own-package.js";
+import { getEnv } from "./env.js";
 import { formatSource } from "./format.js";
 import { fileStem, identifier } from "./identifiers.js";
-import { addItem, hasItem, takesKey, toolItem } from "./items.js";
+import { addItem, hasItem, renderItem, takesKey } from "./items.js";
 import { helperNames, requestSource } from "./openapi-request.js";
 import { addUpstream } from "./sync.js";
-import { sampleObject } from "./zod.js";
+import { sampleObject, zodInput } from "./zod.js";
 
 const BATCH = 32;
 
@@ -26,6 +29,17 @@ export const isTaken = (project: Project, name: string, servers: string[]): bool
   helperNames.includes(name) ||
   servers.some((server) => name === `${server}_api`) ||
   hasItem(project, name);
+
+export function readApiFile(project: Project, apiName: string): ApiFile | undefined {
+  const path = apiPath(apiName);
+  const text = project.files.read(path);
+  if (text === undefined) return undefined;
+  const main = /^[^/\n]*\bbaseUrl:\s*\{([^{}]*)\}/m.exec(text)?.[1] ?? "";
+  const setting = /\bsetting:\s*["'`](\w+)["'`]/.exec(main)?.[1];
+  const fallback = /\bdefault:\s*(["'`])(.*?)\1/.exec(main)?.[2];
+  const urls = [fallback, setting && getEnv(project, setting)];
+  return { path, setting, urls: urls.flatMap((url) => url?.replace(/\/+$/, "") || []) };
+}
 
 function credentialLine({ id, ...credential }: CredentialSpec): string {
   const fields = Object.entries(credential).map(([key, value]) => `${key}: ${literal(value)}`);
@@ -47,7 +61,7 @@ export function lackingFor(
     return `it calls another server; in ${path}, export ${variableOf(server.name)} for ${server.url} and import again`;
   }
   const missing = api.credentials.find(
-    ({ id }) => request.auth.flat().includes(id) && !has(identifier(id)),
+    ({ id }) => request.credentials.includes(id) && !has(identifier(id)),
   );
   return (
     missing &&
@@ -58,6 +72,12 @@ export function lackingFor(
 /** Adds the tools, one file that tests them all, and what is missing of the API's own files. */
 export async function addApiTools(project: Project, api: ApiSpec, tools: ApiTool[]): Promise<void> {
   await addUpstream(project);
+  // New tools may call what an older src/runtime/upstream lacks.
+  if (project.version !== manifest.version) {
+    throw new UsageError(
+      `This project is at version ${project.version} and this mcp-gen is ${manifest.version}. Run mcp-gen upgrade before you import, or update mcp-gen if it is the older.`,
+    );
+  }
   await addApiFile(project, api);
   listSettings(project, api);
   // The formatter works on other threads; in batches, its memory stays small.
@@ -69,19 +89,18 @@ export async function addApiTools(project: Project, api: ApiSpec, tools: ApiTool
 }
 
 function apiToolItem(api: ApiSpec, { spec, request }: ApiTool) {
-  const variable = variableOf(request.server);
-  const { source, helpers } = requestSource(request);
-  const imports = [
-    ...(helpers.length > 0
-      ? [`import { ${helpers.join(", ")} } from "../runtime/upstream/index.js";`]
-      : []),
-    `import { ${variable} } from "../apis/${fileStem(api.name)}.js";`,
-  ];
-  return toolItem(spec, {
-    imports: imports.join("\n"),
-    body: `return ${variable}.call(ctx, ${source});`,
-    tested: false,
-  });
+  const helpers = new Set<string>();
+  const data = {
+    name: spec.name,
+    description: spec.description,
+    effect: spec.effect,
+    api: variableOf(request.server),
+    apiFile: fileStem(api.name),
+    input: zodInput(spec, helpers),
+    request: requestSource(request, spec, helpers),
+    helpers: [...helpers].sort().join(", "),
+  };
+  return renderItem("api-tool", "src/tools", data, { tested: false });
 }
 
 async function addApiFile({ files }: Project, api: ApiSpec): Promise<void> {

@@ -1,5 +1,17 @@
 import { literal } from "../../core/render.js";
-import type { Field, Shape } from "../../core/tool-spec.js";
+import type {
+  Field,
+  ObjectShape,
+  SecretField,
+  SecretValue,
+  Shape,
+  ToolSpec,
+} from "../../core/tool-spec.js";
+import { identifier } from "./identifiers.js";
+
+/** Collects the functions of runtime/upstream that the source calls. Only imported shapes need any. */
+type Helpers = Set<string>;
+type NumberShape = Extract<Shape, { type: "number" | "integer" }>;
 
 /** An object literal's key. Written plainly, `__proto__` would set the prototype. */
 export function propertyKey(name: string): string {
@@ -10,7 +22,7 @@ export function propertyKey(name: string): string {
 const call = (method: string, value: unknown): string =>
   value === undefined ? "" : `.${method}(${literal(value)})`;
 
-function baseSource(shape: Shape): string {
+function baseSource(shape: Shape, helpers: Helpers): string {
   switch (shape.type) {
     case "string":
       return [
@@ -21,6 +33,7 @@ function baseSource(shape: Shape): string {
       ].join("");
     case "number":
     case "integer":
+      if (shape.wide) return wideSource(shape, helpers);
       return [
         shape.type === "integer" ? "z.number().int()" : "z.number()",
         call("min", shape.minimum),
@@ -35,11 +48,11 @@ function baseSource(shape: Shape): string {
         ? `z.enum(${literal(shape.values)})`
         : union(shape.values.map((value) => `z.literal(${literal(value)})`));
     case "array":
-      return `z.array(${zodSource(shape.items)})${call("min", shape.minItems)}${call("max", shape.maxItems)}`;
+      return `z.array(${zodSource(shape.items, helpers)})${call("min", shape.minItems)}${call("max", shape.maxItems)}`;
     case "object":
-      return zodObject(shape.fields) + (shape.rest ? `.catchall(${zodSource(shape.rest)})` : "");
+      return objectSource(shape, helpers);
     case "union":
-      return union(shape.options.map((option) => zodSource(option)));
+      return union(shape.options.map((option) => zodSource(option, helpers)));
     case "any":
       return "z.unknown()";
   }
@@ -48,10 +61,10 @@ function baseSource(shape: Shape): string {
 const union = (options: string[]): string =>
   options.length === 1 ? options[0]! : `z.union([${options.join(", ")}])`;
 
-/** Unformatted zod source for a shape. All but `format` also works in zod 3. */
-function zodSource(shape: Shape, optional = false): string {
+/** Unformatted zod source for a shape. What `add-tool --input` can describe also works in zod 3. */
+function zodSource(shape: Shape, helpers: Helpers, optional = false): string {
   return [
-    baseSource(shape),
+    baseSource(shape, helpers),
     shape.nullable ? ".nullable()" : "",
     optional ? ".optional()" : call("default", shape.default),
     // Listed but not filled in: sent with a partial update, a default would overwrite data.
@@ -60,14 +73,54 @@ function zodSource(shape: Shape, optional = false): string {
   ].join("");
 }
 
-export function zodObject(fields: Field[]): string {
-  const lines = fields.map(
-    ({ name, shape, optional }) => `${propertyKey(name)}: ${zodSource(shape, optional)},\n`,
+/** An integer with an upper bound is never wide. */
+function wideSource({ wide, minimum, exclusiveMinimum }: NumberShape, helpers: Helpers): string {
+  const helper = wide === "listed" ? "int64" : "anyInteger";
+  helpers.add(helper);
+  const min = Math.max(
+    Math.ceil(minimum ?? -Infinity),
+    Math.floor(exclusiveMinimum ?? -Infinity) + 1,
   );
-  return `z.object({${lines.length > 1 ? "\n" : ""}${lines.join("")}})`;
+  return `${helper}(${isFinite(min) ? `{ min: ${min} }` : ""})`;
 }
 
-function sampleNumber(shape: Extract<Shape, { type: "number" | "integer" }>): number {
+function objectSource(shape: ObjectShape, helpers: Helpers): string {
+  const { fields, rest, unlisted, inUnion, secrets } = shape;
+  const lines = fields.map(
+    ({ name, shape, optional }) =>
+      `${propertyKey(name)}: ${zodSource(shape, helpers, optional)},\n`,
+  );
+  const maker =
+    rest || !(unlisted || inUnion) ? "object" : unlisted ? "looseObject" : "strictObject";
+  let source = `z.${maker}({${lines.length > 1 ? "\n" : ""}${lines.join("")}})`;
+  if (rest) source += `.catchall(${zodSource(rest, helpers)})`;
+  if (unlisted) {
+    helpers.add("onlyKeys");
+    source = `onlyKeys(${source}, ${literal(unlisted)})`;
+  }
+  if (secrets) source += `.transform((given) => ({ ${secretFields(secrets, helpers)}, ...given }))`;
+  return source;
+}
+
+const secretFields = (fields: SecretField[], helpers: Helpers): string =>
+  fields
+    .map(({ name, value }) => `${propertyKey(name)}: ${secretSource(value, helpers)}`)
+    .join(", ");
+
+export function secretSource(secret: SecretValue, helpers: Helpers): string {
+  if ("fields" in secret) return `{ ${secretFields(secret.fields, helpers)} }`;
+  helpers.add("fromCredential");
+  const options = secret.optional ? ", { optional: true }" : "";
+  return `fromCredential(${literal(identifier(secret.credential))}${options})`;
+}
+
+export const zodObject = (fields: Field[]): string =>
+  objectSource({ type: "object", fields }, new Set());
+
+export const zodInput = ({ input, otherInput }: ToolSpec, helpers: Helpers): string =>
+  objectSource({ type: "object", fields: input, rest: otherInput }, helpers);
+
+function sampleNumber(shape: NumberShape): number {
   const { minimum = -Infinity, maximum = Infinity } = shape;
   const { exclusiveMinimum = -Infinity, exclusiveMaximum = Infinity } = shape;
   const low = Math.max(minimum, exclusiveMinimum);

@@ -1,7 +1,9 @@
 import type { Reply } from "../api/content.js";
 import type { ToolContext } from "../api/context.js";
-import { MidwayError, StartupError, ToolError } from "../errors.js";
-import { chooseSecrets, type Credential, hideSecrets, secretOf, setting } from "./credentials.js";
+import { MidwayError, ToolError } from "../errors.js";
+import { baseUrlReader } from "./base-url.js";
+import { chooseSecrets, type Credential, fillCredentials, secretOf } from "./credentials.js";
+import { hider } from "./hide.js";
 import { type ApiRequest, prepare, type Prepared } from "./request.js";
 import { type Answer, toJson, toReply } from "./response.js";
 import { send } from "./send.js";
@@ -23,7 +25,10 @@ export interface ApiCall<Id extends string> extends ApiRequest {
 export interface Api<Id extends string> {
   /** The response as a tool's result. */
   call(ctx: ToolContext, request: ApiCall<Id>): Promise<Reply<undefined>>;
-  /** The response parsed, for a tool that shapes its own result. Undefined if it has no body. */
+  /**
+   * The response parsed, for a tool that shapes its own result. Undefined if it has no body.
+   * A number that JavaScript would round, such as a 64-bit id, is a string.
+   */
   json(ctx: ToolContext, request: ApiCall<Id>): Promise<unknown>;
 }
 
@@ -53,30 +58,23 @@ async function counted(
   }
 }
 
-function readBaseUrl({ baseUrl }: ApiDefinition<string>): string {
-  const text = setting(baseUrl.setting) || baseUrl.default;
-  const url = /^https?:\/\//i.test(text) && URL.canParse(text) ? new URL(text) : undefined;
-  if (url && url.href === url.origin + url.pathname) return url.href.replace(/\/+$/, "");
-  throw new StartupError(
-    `${baseUrl.setting} must be an http or https URL with no password or query, such as https://api.example.com/v1.`,
-  );
-}
-
 /** A wrong setting stops the start. A missing credential fails only the calls that need it. */
 export function defineApi<Id extends string = never>(definition: ApiDefinition<Id>): Api<Id> {
   const { name: api, timeoutSeconds = 50 } = definition;
   const credentials: Credential[] = Object.values(definition.credentials ?? {});
-  const hide = (text: string): string => hideSecrets(text, credentials);
-  readBaseUrl(definition);
+  const hide = hider(credentials);
+  const baseUrl = baseUrlReader(definition);
+  baseUrl();
   credentials.forEach(secretOf);
 
   async function answerTo(ctx: ToolContext, { auth, ...request }: ApiCall<Id>): Promise<Answer> {
     const alternatives = (auth?.length ? auth : [[]]).map((ids) =>
       ids.map((id) => definition.credentials![id]),
     );
+    const filled = fillCredentials(request, api, definition.credentials ?? {}) as ApiRequest;
     let prepared: Prepared;
     try {
-      prepared = prepare(readBaseUrl(definition), request, chooseSecrets(api, alternatives));
+      prepared = prepare(baseUrl(), filled, chooseSecrets(api, alternatives));
     } catch (error) {
       throw error instanceof URIError
         ? new ToolError("An argument is not well-formed Unicode text.")

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { ToolError } from "../errors.js";
+import { stringifyJson } from "./json.js";
 import { given, isRecord, joinPairs, pairs, Styled, withStyle } from "./styles.js";
 
 interface FileArgument {
@@ -25,6 +26,14 @@ export function asFile(argument?: FileArgument | FileArgument[]): unknown {
   return new File([text ?? Buffer.from(base64!, "base64")], filename, { type });
 }
 
+/** A form's fields, and all arguments but the `declared` ones: for a form that takes any others. */
+export function withOtherFields(fields: object, input: object, declared: string[]): object {
+  const others = Object.entries(input).filter(([name]) => !declared.includes(name));
+  const taken = others.find(([name]) => Object.hasOwn(fields, name));
+  if (taken) throw new ToolError(`${taken[0]} is a field that this tool fills in. Leave it out.`);
+  return { ...fields, ...Object.fromEntries(others) };
+}
+
 /** The body's bytes and its Content-Type. */
 export function encodeBody(mediaType: string, content: unknown): [Blob | string, string] {
   if (content instanceof Blob) {
@@ -33,7 +42,7 @@ export function encodeBody(mediaType: string, content: unknown): [Blob | string,
       mediaType.includes("*") ? content.type || "application/octet-stream" : mediaType,
     ];
   }
-  if (/^[^;]*[/+]json\s*(;|$)/i.test(mediaType)) return [JSON.stringify(content), mediaType];
+  if (/^[^;]*[/+]json\s*(;|$)/i.test(mediaType)) return [stringifyJson(content), mediaType];
   if (/^application\/x-www-form-urlencoded/i.test(mediaType)) {
     const fields = given(content as object).flatMap(([name, value]) =>
       pairs(name, isPlainObject(value) ? withStyle(value, "json") : value, encodeURIComponent),

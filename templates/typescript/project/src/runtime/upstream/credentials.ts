@@ -1,19 +1,19 @@
 import { StartupError, ToolError } from "../errors.js";
+import { Styled } from "./styles.js";
 
 /** Where a secret is sent, and the settings that hold it. */
 export type Credential =
   | { type: "bearer"; setting: string }
   | { type: "basic"; username: string; password: string }
-  | { type: "header" | "query" | "cookie" | "form"; name: string; setting: string };
+  | { type: "header" | "query" | "cookie" | "form"; name: string; setting: string }
+  /** Sent wherever a tool puts `fromCredential`. */
+  | { type: "field"; name: string; setting: string };
 
 export interface Secret {
-  place: "header" | "query" | "cookie" | "form";
+  place: "header" | "query" | "cookie" | "form" | "field";
   name: string;
   value: string;
 }
-
-/** A shorter value is no secret, and hiding it would damage the text around it. */
-const MIN_HIDDEN_LENGTH = 6;
 
 export const setting = (name: string): string => process.env[name]?.trim() ?? "";
 
@@ -35,6 +35,7 @@ export function secretOf(credential: Credential): Secret | undefined {
       value: `Basic ${Buffer.from(value).toString("base64")}`,
     };
   }
+  if (credential.type === "field") return { place: "field", name: credential.name, value };
   if (!/^[\x20-\x7e]+$/.test(value) || (credential.type === "cookie" && value.includes(";"))) {
     throw new StartupError(
       `${credential.setting} holds a character that a request cannot carry. Copy it again.`,
@@ -60,20 +61,38 @@ export function chooseSecrets(api: string, alternatives: Credential[][]): Secret
   );
 }
 
-/** APIs repeat credentials in errors and in links to the next page. */
-export function hideSecrets(text: string, credentials: Credential[]): string {
-  const secrets = credentials.flatMap((credential) => {
-    const sent = secretOf(credential)?.value.replace(/^(Basic|Bearer) /, "") ?? "";
-    if (credential.type !== "basic") return [sent];
-    return [sent, setting(credential.password) || setting(credential.username)];
-  });
-  return secrets
-    .filter((secret) => secret.length >= MIN_HIDDEN_LENGTH)
-    .flatMap((secret) => [
-      secret,
-      encodeURIComponent(secret),
-      JSON.stringify(secret).slice(1, -1),
-      secret.replaceAll("/", "\\/"),
-    ])
-    .reduce((hidden, secret) => hidden.replaceAll(secret, "[hidden]"), text);
+class Placeholder {
+  constructor(
+    readonly id: string,
+    readonly optional: boolean,
+  ) {}
+}
+
+/** Stands for a credential in a request's path or body. An optional one is left out while unset. */
+export function fromCredential(id: string, { optional = false } = {}): unknown {
+  return new Placeholder(id, optional);
+}
+
+/** A copy of the value, with the secret in place of each `fromCredential`. */
+export function fillCredentials(
+  value: unknown,
+  api: string,
+  credentials: Record<string, Credential>,
+): unknown {
+  const fill = (each: unknown): unknown => fillCredentials(each, api, credentials);
+  if (value instanceof Placeholder) {
+    const credential = credentials[value.id];
+    if (!credential) throw new Error(`${api} has no credential "${value.id}" in src/apis.`);
+    return chooseSecrets(api, value.optional ? [[credential], []] : [[credential]])[0]?.value;
+  }
+  if (value instanceof Styled) return new Styled(fill(value.value), value.style, value.explode);
+  if (Array.isArray(value)) return value.map(fill);
+  if (!value || Object.getPrototypeOf(value) !== Object.prototype) return value;
+
+  const fields = Object.entries(value).map(([name, field]) => [name, fill(field)]);
+  // An object that only wraps credentials is left out with them.
+  const onlyWraps =
+    fields.length > 0 && Object.values(value).every((each) => each instanceof Placeholder);
+  if (onlyWraps && fields.every(([, field]) => field === undefined)) return undefined;
+  return Object.fromEntries(fields);
 }

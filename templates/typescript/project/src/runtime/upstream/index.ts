@@ -1,5 +1,7 @@
 // All that imported tools and the files in src/apis import.
 export { defineApi } from "./api.js";
-export { asFile } from "./body.js";
+export { asFile, withOtherFields } from "./body.js";
+export { fromCredential } from "./credentials.js";
 export { asUuid } from "./request.js";
+export { anyInteger, int64, onlyKeys } from "./schemas.js";
 export { withStyle } from "./styles.js";

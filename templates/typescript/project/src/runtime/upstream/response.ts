@@ -1,4 +1,7 @@
 import { audio, image, reply, type Reply } from "../api/content.js";
+import type { Hide } from "./hide.js";
+import { parseJson } from "./json.js";
+import { mediaTypeOf, textOf } from "./text.js";
 
 /** In base64, this is just under what one result may hold. */
 const MAX_BYTES = 3_500_000;
@@ -29,49 +32,63 @@ export function headerLines({ headers }: Answer): string[] {
   );
 }
 
-/** The body as it came, not parsed: JSON.parse would round large ids. Undefined if not text. */
-export function textOf({ headers, bytes }: Answer): string | undefined {
-  if (bytes.subarray(0, 1024).includes(0) || headers.get("Content-Type") === "application/pdf")
-    return undefined;
-  const latin1 = /charset="?(iso-8859-1|windows-1252)/i.test(headers.get("Content-Type") ?? "");
-  return new TextDecoder(latin1 ? "latin1" : "utf-8").decode(bytes);
-}
-
 /** Its errors are no ToolErrors: the request has succeeded, so a write must not run again. */
-export function toJson(answer: Answer, hide: (text: string) => string): unknown {
+export function toJson(answer: Answer, hide: Hide): unknown {
   if (!answer.complete) throw new Error(`The API's response has over ${MAX_BYTES} bytes.`);
-  return answer.bytes.length === 0 ? undefined : JSON.parse(hide(textOf(answer) ?? ""));
+  return answer.bytes.length === 0 ? undefined : parseJson(hide(textOf(answer) ?? ""));
 }
 
-export function toReply(answer: Answer, hide: (text: string) => string): Reply<undefined> {
-  const { status, headers, bytes, complete } = answer;
-  const type = (headers.get("Content-Type") ?? "").split(";")[0]!.trim().toLowerCase();
+type Block = Reply<undefined>["content"][number];
+
+const say = (text: string): Block => ({ type: "text", text });
+
+export function toReply(answer: Answer, hide: Hide): Reply<undefined> {
   const notes = headerLines(answer).map((line) => hide(line).slice(0, 1000));
-  const withNotes = (block: Reply<undefined>["content"][number]) =>
-    reply({
-      content: notes.length > 0 ? [block, { type: "text", text: notes.join("\n") }] : [block],
-    });
-  const say = (text: string) => withNotes({ type: "text", text });
+  const content = bodyBlocks(answer, hide, notes);
+  return reply({ content: notes.length > 0 ? [...content, say(notes.join("\n"))] : content });
+}
 
-  if (bytes.length === 0) return say(`The API answered ${status}, with no content.`);
-  const media = /^image\/(png|jpeg|gif|webp)$/.test(type)
-    ? image
-    : type.startsWith("audio/") && audio;
-  if (media && complete) return withNotes(media(bytes, type));
+/** Adds to `notes` what the model must know about the body. */
+function bodyBlocks(answer: Answer, hide: Hide, notes: string[]): Block[] {
+  const { status, bytes, complete } = answer;
+  if (bytes.length === 0) return [say(`The API answered ${status}, with no content.`)];
+  const text = textOf(answer);
+  if (text === undefined) return fileBlocks(answer, hide);
 
-  const text = media ? undefined : textOf(answer);
-  if (text === undefined) {
-    const size = `${complete ? bytes.length : `over ${MAX_BYTES}`} bytes`;
-    return say(
-      `The API answered ${status} with ${size} of ${type || "binary data"}, which cannot be shown.`,
-    );
-  }
+  // JSON stays text as well: parsed and written again, its large ids would be rounded.
   const whole = hide(text);
   const limit = Math.floor(0.9 * (Number(process.env.MCP_MAX_RESULT_CHARS) || 40_000));
+  if (whole.includes("\ufffd")) {
+    notes.push("Each \ufffd stands for text that the API did not send in a readable encoding.");
+  }
   if (whole.length > limit) {
     notes.push(
       `The response was cut: this is the first ${limit} of ${complete ? "" : "over "}${whole.length} characters. To read more, use a filter, a lower limit or the next page. Do not repeat a change to see its response.`,
     );
   }
-  return say(whole.slice(0, limit).replace(/[\ud800-\udbff]$/, ""));
+  return [say(whole.slice(0, limit).replace(/[\ud800-\udbff]$/, ""))];
+}
+
+function fileBlocks(answer: Answer, hide: Hide): Block[] {
+  const { status, headers, bytes, complete } = answer;
+  const mimeType = mediaTypeOf(answer) || "application/octet-stream";
+  const answered = `The API answered ${status} with ${complete ? bytes.length : `over ${MAX_BYTES}`} bytes of ${mimeType}`;
+  const withheld = (reason: string): Block[] => [
+    say(`${answered}. The request succeeded, but the file is not passed on: ${reason}.`),
+  ];
+  if (!complete) return withheld(`a result holds at most ${MAX_BYTES} bytes`);
+  // Cutting a secret out would damage the file.
+  const asText = bytes.toString();
+  if (hide(asText) !== asText) return withheld("it holds one of this server's credentials");
+
+  if (/^image\/(png|jpeg|gif|webp)$/.test(mimeType)) return [image(bytes, mimeType)];
+  if (mimeType.startsWith("audio/")) return [audio(bytes, mimeType)];
+  const filename = /filename="?([^";]{1,200})/i.exec(
+    hide(headers.get("Content-Disposition") ?? ""),
+  );
+  const uri = `upstream://response/${encodeURIComponent(filename?.[1] ?? "body")}`;
+  return [
+    say(`${answered}, attached as a resource.`),
+    { type: "resource", resource: { uri, mimeType, blob: bytes.toString("base64") } },
+  ];
 }

@@ -1,6 +1,8 @@
 import { OutcomeUnknown, ToolError } from "../errors.js";
+import type { Hide } from "./hide.js";
 import type { Prepared } from "./request.js";
-import { type Answer, headerLines, readAnswer, textOf } from "./response.js";
+import { type Answer, headerLines, readAnswer } from "./response.js";
+import { textOf } from "./text.js";
 
 const MAX_REDIRECTS = 5;
 const MAX_ERROR_BODY_CHARS = 1200;
@@ -15,7 +17,7 @@ export interface Sending {
   changes: boolean;
   signal: AbortSignal;
   timeoutSeconds: number;
-  hide(text: string): string;
+  hide: Hide;
 }
 
 /** Returns a successful answer. Anything else is thrown as what it means for a retry. */
@@ -53,7 +55,12 @@ export async function send(request: Prepared, sending: Sending): Promise<Answer>
   const { status } = answer;
   // 303 is how some APIs say "done, and the result is over there".
   if (status < 300 || status === 304 || (status === 303 && changes)) return answer;
-  const said = hide([...headerLines(answer), textOf(answer) ?? ""].join("\n")).trim();
+  // A refusal of the credentials is likely to quote them, with or without a label.
+  const everyWord = status === 401 || status === 403;
+  const said = [...headerLines(answer), textOf(answer) ?? ""]
+    .map((part) => hide(part, { everyWord }))
+    .join("\n")
+    .trim();
   const detail =
     said &&
     `\n${said.slice(0, MAX_ERROR_BODY_CHARS)}${said.length > MAX_ERROR_BODY_CHARS ? "… (cut)" : ""}`;

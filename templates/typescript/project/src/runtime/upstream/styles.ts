@@ -1,3 +1,5 @@
+import { stringifyJson } from "./json.js";
+
 const DELIMITERS = { spaceDelimited: " ", pipeDelimited: "|", tabDelimited: "\t" };
 
 export type Style =
@@ -32,11 +34,11 @@ export function given(values: object = {}): [string, unknown][] {
 type Encode = (text: string) => string;
 
 const asText = (value: unknown): string =>
-  typeof value === "object" ? JSON.stringify(value) : String(value);
+  typeof value === "object" ? stringifyJson(value) : String(value);
 
 /** The items of a list, or the keys and values of an object. */
 function items({ value, style, explode }: Styled, encode: Encode): string[] {
-  if (style === "json") return [encode(JSON.stringify(value))];
+  if (style === "json") return [encode(stringifyJson(value))];
   if (!isRecord(value)) return [value].flat().map((item) => encode(asText(item)));
   return given(value).map(
     ([key, item]) => `${encode(key)}${explode ? "=" : ","}${encode(asText(item))}`,
