@@ -183,6 +183,12 @@ export async function importOpenApi(
   const settings = [
     ...new Set(api.credentials.filter(({ id }) => needed.has(id)).flatMap(settingsOf)),
   ];
+  const optional = whole.optionalSettings.filter((setting) => settings.includes(setting));
+  if (optional.length > 0) {
+    report.notes.push(
+      `The document does not say which operations need a credential, so these are optional, and sent when set: ${optional.join(", ")}.`,
+    );
+  }
   for (const setting of hasFile ? [] : settings) {
     const place = process.env[setting] ? "your environment" : getEnv(project, setting) && ".env";
     if (!place) continue;

@@ -49,6 +49,14 @@ export const styles = [
 export interface Style {
   style: (typeof styles)[number];
   explode: boolean;
+  allowReserved?: boolean;
+}
+
+export interface FileSpec {
+  /** For a file whose argument names none. */
+  mediaType?: string;
+  /** The argument may also be a plain value. */
+  orValue?: boolean;
 }
 
 /** Where one value of a request comes from. */
@@ -58,7 +66,9 @@ export type ValueSpec =
       argument: string;
       /** Absent: the place's default. */
       style?: Style;
-      file?: boolean;
+      file?: FileSpec;
+      /** The Content-Type of a multipart field of text. */
+      partType?: string;
     }
   | {
       from: "idempotencyKey";
@@ -86,6 +96,8 @@ export interface RequestSpec {
   auth: string[][];
   /** Every credential that it may send, those in its path and body too. */
   credentials: string[];
+  /** The response headers that the document declares. */
+  showHeaders: string[];
 }
 
 export interface ApiTool {

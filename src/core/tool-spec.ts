@@ -14,7 +14,16 @@ export type Shape = {
   /** A valid value, for generated tests. It is not listed. */
   example?: unknown;
 } & (
-  | { type: "string"; pattern?: string; minLength?: number; maxLength?: number }
+  | {
+      type: "string";
+      pattern?: string;
+      minLength?: number;
+      maxLength?: number;
+      /** Stands for a file's bytes. */
+      binary?: boolean;
+      /** Holds bytes as text, such as base64. */
+      encoded?: boolean;
+    }
   | {
       type: "number" | "integer";
       minimum?: number;

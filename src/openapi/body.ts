@@ -1,10 +1,10 @@
-import type { Style } from "../core/api-spec.js";
+import type { FileSpec, Style } from "../core/api-spec.js";
 import type { Shape } from "../core/tool-spec.js";
 import type { Document } from "./document.js";
+import { asFile, fileShape, TEXT_TYPE, withFilesExposed } from "./files.js";
 import { type Input, mediaTypes, parameterInput, styleOf } from "./inputs.js";
-import { type Json, object, Unimportable } from "./json.js";
+import { type Json, object, text, Unimportable } from "./json.js";
 import { withPortableKeys } from "./keys.js";
-import { flatten } from "./merge.js";
 import type { Operation } from "./operations.js";
 import { prose } from "./prose.js";
 import { toShape } from "./shapes.js";
@@ -23,24 +23,19 @@ export const JSON_TYPE = /^[^;]*[/+]json\s*(;|$)/i;
 export const FORM_TYPE = /^(application\/x-www-form-urlencoded|multipart\/form-data)\s*(;|$)/i;
 const URLENCODED = "application/x-www-form-urlencoded";
 const MULTIPART = "multipart/form-data";
-const TEXT_TYPE = /^text\/|[/+](xml|yaml|graphql|jsonl|x-ndjson|sql)\b/i;
 const AS_JSON: Style = { style: "json", explode: false };
 
-/** A file arrives in the call itself. A path would let a caller read the server's own files. */
-const FILE: Shape = {
-  type: "object",
-  example: { text: "example", filename: "example.txt" },
-  fields: [
-    ["text", "The content of a text file"],
-    ["base64", "The content of any other file, in base64"],
-    ["filename"],
-    ["media_type", "Such as image/png"],
-  ].map(([name, description]) => ({
-    name: name!,
-    shape: { type: "string", description },
-    optional: true,
-  })),
-};
+/** The media types that a body is sent in, best first. */
+const PREFERRED = [
+  /^application\/json\s*(;|$)/i,
+  // ASP.NET offers JSON Patch first for every body, whatever it holds.
+  /^(?![^;]*json-patch)[^;]*[/+]json\s*(;|$)/i,
+  JSON_TYPE,
+  /^multipart\/form-data/i,
+  FORM_TYPE,
+  /^(?!multipart\/)/i,
+  /^/,
+];
 
 export function bodyOf(
   document: Document,
@@ -62,9 +57,7 @@ export function bodyOf(
 }
 
 function swaggerForm(document: Document, fields: Json[], consumes: string[]): Body {
-  const inputs = fields.map((field) =>
-    asFile(document, parameterInput(document, field, "body"), field),
-  );
+  const inputs = fields.map((field) => asFile(parameterInput(document, field, "body")));
   const multipart =
     inputs.some((input) => input.file) ||
     (consumes.includes(MULTIPART) && !consumes.includes(URLENCODED));
@@ -83,26 +76,18 @@ function contentBody(
   description: unknown,
 ): Body | undefined {
   const types = Object.keys(content);
-  const declared = [
-    /^application\/json\b/i,
-    JSON_TYPE,
-    /^multipart\/form-data/i,
-    FORM_TYPE,
-    /^(?!multipart\/)/i,
-    /^/,
-  ]
-    .map((wanted) => types.find((type) => wanted.test(type)))
-    .find((type) => type !== undefined);
+  const declared = PREFERRED.map((wanted) => types.find((type) => wanted.test(type))).find(Boolean);
   if (declared === undefined) return undefined;
   const media = document.resolve(content[declared]);
-  const schema = flatten(document, media.schema);
-  const shape = toShape(document, media.schema, true);
+  const isMultipart = /^multipart\//i.test(declared);
+  const found = toShape(document, media.schema, true);
+  const shape = isMultipart ? withFilesExposed(found) : found;
   const structured = shape.type !== "string" && shape.type !== "any";
 
   let mediaType = declared.replace("*+json", "json");
   if (/^(\*|application)\/\*/.test(mediaType))
     mediaType = structured ? "application/json" : "application/octet-stream";
-  const whole = (value: Shape, file = false): Body => {
+  const whole = (value: Shape, file?: FileSpec): Body => {
     const about = prose([description, value.description], 1600) || "The request body";
     const input: Input = {
       name: "body",
@@ -116,9 +101,15 @@ function contentBody(
 
   const isForm = FORM_TYPE.test(mediaType);
   if (!isForm && !JSON_TYPE.test(mediaType)) {
-    if (/^multipart\//i.test(mediaType))
-      throw new Unimportable(`${mediaType} bodies are not supported`);
-    if (!TEXT_TYPE.test(mediaType)) return whole(FILE, true);
+    if (isMultipart) throw new Unimportable(`${mediaType} bodies are not supported`);
+    if (!TEXT_TYPE.test(mediaType)) {
+      const offered = types.filter((type) => !TEXT_TYPE.test(type) && !/^multipart\//i.test(type));
+      if (offered.length === 1) return whole(fileShape(), {});
+      // The file's own type is sent.
+      const fallback = mediaType.includes("*") ? undefined : mediaType;
+      mediaType = "*/*";
+      return whole(fileShape(offered), { mediaType: fallback });
+    }
     mediaType = mediaType.replace("text/*", "text/plain");
     return whole({ type: "string", description: `The request body, as ${mediaType}.` });
   }
@@ -134,17 +125,16 @@ function contentBody(
     const input: Input = { ...field, in: "body" };
     if (!isForm) return input;
     const encoding = object(object(media.encoding)[field.name]);
-    const styled = { ...input, style: fieldStyle(document, encoding, field.shape) };
-    return /^multipart/i.test(mediaType)
-      ? asFile(document, styled, object(schema.properties)[field.name])
-      : styled;
+    return isMultipart
+      ? multipartField(document, input, encoding)
+      : { ...input, style: fieldStyle(document, encoding, field.shape) };
   });
   return { mediaType, inputs, whole: false, others: shape.rest, required };
 }
 
 /** Without a style, a list repeats its field, and an object is sent as JSON. */
 function fieldStyle(document: Document, encoding: Json, shape: Shape): Style | undefined {
-  if (encoding.style === undefined && encoding.explode === undefined) {
+  if ((encoding.style ?? encoding.explode ?? encoding.allowReserved) === undefined) {
     return JSON_TYPE.test(String(encoding.contentType)) ? AS_JSON : undefined;
   }
   const spread: Style | undefined =
@@ -152,16 +142,11 @@ function fieldStyle(document: Document, encoding: Json, shape: Shape): Style | u
   return styleOf(document, encoding, "body", shape) ?? spread;
 }
 
-/** Makes the input a file, or a list of files, if its schema says so. */
-function asFile(document: Document, input: Input, node: unknown): Input {
-  const isFile = (schema: Json) =>
-    schema.type === "file" ||
-    schema.format === "binary" ||
-    (schema.contentMediaType !== undefined && !schema.contentEncoding);
-  const schema = flatten(document, node);
-  const many = schema.type === "array" && isFile(flatten(document, schema.items));
-  if (!many && !isFile(schema)) return input;
-  const shape: Shape = many ? { type: "array", items: FILE } : FILE;
-  const description = prose([schema.description], 800) || undefined;
-  return { ...input, shape: { ...shape, description }, style: undefined, file: true };
+function multipartField(document: Document, input: Input, encoding: Json): Input {
+  // Nothing in a multipart body is percent-encoded.
+  const style = fieldStyle(document, { ...encoding, allowReserved: undefined }, input.shape);
+  const types = (text(encoding.contentType)?.split(",") ?? []).map((type) => type.trim());
+  const isTyped =
+    input.shape.type === "string" && !style && !/^text\/plain$|\*/.test(types[0] ?? "*");
+  return asFile({ ...input, style, partType: isTyped ? types[0] : undefined }, types);
 }

@@ -1,4 +1,4 @@
-import type { ApiSpec, ApiTool } from "../core/api-spec.js";
+import { type ApiSpec, type ApiTool, settingsOf } from "../core/api-spec.js";
 import type { Field, Shape } from "../core/tool-spec.js";
 import { Credentials } from "./credentials.js";
 import type { Document } from "./document.js";
@@ -30,6 +30,8 @@ export interface Catalogue {
   failures: Failure[];
   /** Parameters that became settings although no security scheme declares them. */
   guessedSecrets: string[];
+  /** Settings of schemes that the document declares and asks for nowhere. */
+  optionalSettings: string[];
 }
 
 export interface Naming {
@@ -53,7 +55,7 @@ export function catalogueOf(
   naming: Naming,
 ): Catalogue {
   const { apiName, prefix, servers, maxLength, isTaken, known } = naming;
-  const credentials = new Credentials(document, apiName, prefix);
+  const credentials = new Credentials(document, operations, apiName, prefix);
   const entries: Entry[] = [];
   const failures: Failure[] = [];
   for (const [operation, { name: fresh, plain }] of toolNames(operations, maxLength, isTaken)) {
@@ -79,7 +81,8 @@ export function catalogueOf(
     servers: [...servers.values()],
     credentials: [...credentials.used],
   };
-  return { api, entries, failures, guessedSecrets: [...credentials.guessed] };
+  const optionalSettings = credentials.unattached.flatMap(settingsOf);
+  return { api, entries, failures, guessedSecrets: [...credentials.guessed], optionalSettings };
 }
 
 /** The length of the tool's JSON in `tools/list`, at four characters a token. */
@@ -99,7 +102,7 @@ function fieldsLength(fields: Field[]): number {
 }
 
 /** The keys of a shape that add nothing to its listing. */
-const UNLISTED = /^(wide|unlisted|inUnion|secrets)$/;
+const UNLISTED = /^(wide|binary|encoded|unlisted|inUnion|secrets)$/;
 /** What "or a string of digits" adds. */
 const WIDE_LENGTH = 60;
 

@@ -33,8 +33,12 @@ export class Credentials {
   /** Names of the parameters that became settings although no scheme declares them. */
   readonly guessed = new Set<string>();
 
+  /** Schemes that are declared although no operation is said to need any. */
+  readonly unattached: CredentialSpec[] = [];
+
   constructor(
     private readonly document: Document,
+    operations: Operation[],
     private readonly apiName: string,
     /** Starts the name of each setting. */
     private readonly prefix: string,
@@ -49,6 +53,10 @@ export class Credentials {
         // Each operation that needs this scheme reports it.
         if (!(error instanceof Unimportable)) throw error;
       }
+    }
+    const attaches = ({ node }: Operation): boolean => list(node.security).length > 0;
+    if (document.root.security === undefined && !operations.some(attaches)) {
+      this.unattached.push(...this.all.values());
     }
   }
 
@@ -157,6 +165,8 @@ export class Credentials {
 
   /** The sets of credentials that the operation accepts. An empty one is anonymous access. */
   private declaredFor({ node }: Operation): CredentialSpec[][] {
+    if (node.security === undefined && this.unattached.length > 0)
+      return asManyAsSet(this.unattached);
     const declared = list(node.security ?? this.document.root.security).map((each) =>
       Object.keys(object(each)),
     );
@@ -202,6 +212,15 @@ export class Credentials {
 function wordsFor({ name, shape }: Field, parents: string[], { secured }: Circumstances): string {
   const isCargo = secured && !(parents.length === 0 && isAboutSigningIn(shape));
   return [...(isCargo ? ["body"] : []), ...parents, name].join(" ");
+}
+
+/** Alternatives that send credentials together if they are all set, else one, else none. */
+function asManyAsSet(credentials: CredentialSpec[]): CredentialSpec[][] {
+  // These share one header.
+  const rivals = credentials.filter((each) => standsFor(each, "header", "authorization"));
+  const keys = credentials.filter((each) => !rivals.includes(each));
+  const together = [...rivals.map((each) => [each, ...keys]), keys];
+  return [...together, ...credentials.map((each) => [each]), []];
 }
 
 /** Anonymous access comes last, so that credentials are sent whenever they are set. */

@@ -1,4 +1,4 @@
-import { type Location, type Style, styles } from "../core/api-spec.js";
+import { type FileSpec, type Location, type Style, styles } from "../core/api-spec.js";
 import type { SecretValue, Shape } from "../core/tool-spec.js";
 import type { Document } from "./document.js";
 import { type Json, list, object, text, Unimportable } from "./json.js";
@@ -13,7 +13,8 @@ export interface Input {
   shape: Shape;
   optional: boolean;
   style?: Style;
-  file?: boolean;
+  file?: FileSpec;
+  partType?: string;
   /** Set if the value comes from the server's settings. */
   secret?: SecretValue;
 }
@@ -22,6 +23,11 @@ export interface Input {
 const OWN_HEADERS =
   /^(accept|accept-encoding|connection|content-(length|type)|cookie|expect|host|keep-alive|te|transfer-encoding|upgrade)$/i;
 export const HTTP_TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
+
+const ANY_SCALAR: Shape = {
+  type: "union",
+  options: [{ type: "string" }, { type: "number" }, { type: "boolean" }],
+};
 
 const COLLECTION_FORMATS = new Map<unknown, Style["style"]>([
   ["ssv", "spaceDelimited"],
@@ -98,7 +104,7 @@ export function parameterInput(document: Document, parameter: Json, place: Input
   const { name, required, description, ...inline } = parameter;
   const found = toShape(document, parameter.schema ?? document.resolve(media).schema ?? inline);
   const shape: Shape = {
-    ...(found.type === "any" && !mediaType ? { type: "string" } : found),
+    ...(found.type === "any" && !mediaType ? ANY_SCALAR : found),
     nullable: undefined,
     description: prose([prose([description], 800), found.description], 1600) || undefined,
   };
@@ -126,6 +132,10 @@ export function styleOf(
     ? declared.collectionFormat === "multi"
     : Boolean(declared.explode ?? style === "form");
 
+  // Reserved characters in a path would lead to another resource, and a header encodes none.
+  if (declared.allowReserved === true && usual === "form") {
+    return { style, explode, allowReserved: true };
+  }
   if (isScalar(shape) && style !== "label" && style !== "matrix") return undefined;
   return style === usual && explode === (style === "form") ? undefined : { style, explode };
 }

@@ -65,12 +65,32 @@ export function numberShape(schema: Json, type: "number" | "integer"): Shape {
   return (schema.default ?? schema.format) === undefined ? { ...shape, wide: "unlisted" } : shape;
 }
 
+/** The type that a schema without one implies. */
+export function impliedType(schema: Json): string | undefined {
+  const format = text(schema.format) ?? "";
+  const has = (...keys: string[]): boolean => keys.some((key) => schema[key] !== undefined);
+  if (/^(u?int(8|16|32|64)?|integer|long)$/i.test(format)) return "integer";
+  if (/^(float|double|decimal)$/i.test(format)) return "number";
+  if (has("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")) return "number";
+  if (FORMAT_SAMPLES.has(format) || format === "binary") return "string";
+  const textual = has("pattern", "minLength", "maxLength", "contentEncoding", "contentMediaType");
+  return textual ? "string" : undefined;
+}
+
 /** Formats go into the description, because some clients refuse those they do not know. */
 export function stringShape(schema: Json): Shape {
   const format = text(schema.format);
   const pattern = text(schema.pattern);
+  const encoding = text(schema.contentEncoding);
+  const binary =
+    [schema.format, encoding].includes("binary") ||
+    schema.type === "file" ||
+    (schema.contentMediaType !== undefined && !encoding);
+  const encoded = !binary && (encoding !== undefined || format === "byte" || format === "base64");
   const shape: StringShape = {
     type: "string",
+    ...(binary && { binary }),
+    ...(encoded && { encoded }),
     minLength: minimumSize(schema.minLength),
     maxLength: size(schema.maxLength),
     example: FORMAT_SAMPLES.get(format ?? ""),
@@ -85,7 +105,11 @@ export function stringShape(schema: Json): Shape {
       (each) => each !== "" && fits({ ...shape, pattern }, each),
     );
   if (example) Object.assign(shape, { pattern, example });
-  const hints = [format && `Format: ${format}.`, pattern && !example && `Pattern: ${pattern}`];
+  const hints = [
+    format && `Format: ${format}.`,
+    encoded && encoding && `Encoding: ${encoding}.`,
+    pattern && !example && `Pattern: ${pattern}`,
+  ];
   return { ...shape, description: hints.filter(Boolean).join(" ") };
 }
 

@@ -2,6 +2,7 @@
 import { snakeCase } from "../core/names.js";
 import type { Field, SecretField, SecretValue, Shape } from "../core/tool-spec.js";
 import type { Input } from "./inputs.js";
+import { mayBeText } from "./shapes.js";
 
 /** What decides whether a value of this operation is the server's own secret. */
 export interface Circumstances {
@@ -42,7 +43,7 @@ export function isSecretField(
   siblings: { name: string }[],
   { method, path, secured }: Circumstances,
 ): boolean {
-  if (shape.type !== "string" && shape.type !== "any") return false;
+  if (!mayBeText(shape)) return false;
   const stem = snakeCase(name);
   if (stem === "secret") {
     return !secured && siblings.some((each) => /^(client|app)_id$/.test(snakeCase(each.name)));

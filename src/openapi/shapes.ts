@@ -4,7 +4,15 @@ import { isObject, type Json, list, numeral, object, text } from "./json.js";
 import { keysOf, withPortableKeys } from "./keys.js";
 import { choicesOf, CONDITIONAL, flatten } from "./merge.js";
 import { prose } from "./prose.js";
-import { fits, isRounded, minimumSize, numberShape, size, stringShape } from "./scalars.js";
+import {
+  fits,
+  impliedType,
+  isRounded,
+  minimumSize,
+  numberShape,
+  size,
+  stringShape,
+} from "./scalars.js";
 import { ANY, union } from "./unions.js";
 
 /** Tried in turn until the shape is within MAX_COST; the last is taken at any cost. */
@@ -18,6 +26,7 @@ const OPEN_OBJECT: Shape = { type: "object", fields: [], rest: ANY };
 const SHAPING_KEYS = [
   "$ref",
   "type",
+  "format",
   "properties",
   "items",
   "enum",
@@ -97,6 +106,9 @@ const isNumeric = ({ type }: Json): boolean => type === "number" || type === "in
 export const isScalar = ({ type }: Shape): boolean =>
   !["array", "object", "union", "any"].includes(type);
 
+export const mayBeText = (shape: Shape): boolean =>
+  shape.type === "union" ? shape.options.some(mayBeText) : ["string", "any"].includes(shape.type);
+
 function bareShape(walk: Walk, schema: Json, place: Place): Shape {
   const values = enumValues(schema);
   if (values.length > 0 && values.length <= MAX_ENUM_VALUES) return { type: "enum", values };
@@ -169,13 +181,14 @@ function typesOf(schema: Json): unknown[] {
   if (schema.type !== undefined) return [schema.type].flat().filter((type) => type !== "null");
   if (list(schema.enum ?? [schema.const]).some(isRounded)) return ["integer"];
   if (schema.properties || schema.additionalProperties) return ["object"];
-  return schema.items ? ["array"] : [];
+  return schema.items ? ["array"] : [impliedType(schema) ?? []].flat();
 }
 
 function typedShape(walk: Walk, schema: Json, type: unknown, place: Place): Shape {
   const { depth } = place;
   switch (type) {
     case "string":
+    case "file":
       return stringShape(schema);
     case "number":
     case "integer":

@@ -1,19 +1,15 @@
 import type { ApiTool, Binding, Location, RequestSpec, ValueSpec } from "../core/api-spec.js";
 import type { Effect, Field } from "../core/tool-spec.js";
-import { bodyOf, JSON_TYPE } from "./body.js";
+import { bodyOf } from "./body.js";
 import type { Credentials } from "./credentials.js";
 import type { Document } from "./document.js";
-import {
-  declaredParameters,
-  HTTP_TOKEN,
-  type Input,
-  mediaTypes,
-  parameterInputs,
-} from "./inputs.js";
-import { object, Unimportable } from "./json.js";
+import { declaredParameters, HTTP_TOKEN, type Input, parameterInputs } from "./inputs.js";
+import { Unimportable } from "./json.js";
 import { argumentNames } from "./names.js";
 import type { Operation } from "./operations.js";
 import { prose } from "./prose.js";
+import { acceptHeader, declaredHeaders } from "./responses.js";
+import { mayBeText } from "./shapes.js";
 
 const EFFECTS = new Map<string, Effect>([
   ["GET", "read"],
@@ -68,8 +64,8 @@ export function toTool(
   const asked = inputs.filter((input) => !values.has(input));
   const names = argumentNames(asked);
   const fields = asked.map((input, index): Field => {
-    const { shape, optional, style, file } = input;
-    values.set(input, { from: "argument", argument: names[index]!, style, file });
+    const { shape, optional, style, file, partType } = input;
+    values.set(input, { from: "argument", argument: names[index]!, style, file, partType });
     return { name: names[index]!, shape, optional };
   });
 
@@ -92,6 +88,7 @@ export function toTool(
       content: body.whole ? bindings("body")[0]!.value : bindings("body"),
     },
     ...signing,
+    showHeaders: declaredHeaders(document, operation),
   };
 
   const about = (...parts: unknown[]) => prose(parts, MAX_DESCRIPTION_BYTES, "\n\n");
@@ -106,33 +103,6 @@ export function toTool(
 }
 
 function isIdempotencyKey({ name, in: place, shape }: Input): boolean {
-  if (place === "path" || shape.type !== "string") return false;
+  if (place === "path" || !mayBeText(shape)) return false;
   return /(^|[-_])idempoten(cy|ce|t)[-_]?(key|token|id)$/i.test(name);
-}
-
-/** Requests ask for plain JSON first, which will not do for an API that answers in other types. */
-function acceptHeader(document: Document, { node }: Operation): Binding[] {
-  const offered = document.swagger
-    ? mediaTypes(node.produces ?? document.root.produces)
-    : Object.entries(object(node.responses))
-        .filter(([status]) => status.startsWith("2"))
-        .flatMap(([, response]) => responseTypes(document, response));
-  const types = [...new Set(offered)].filter((type) => /^[\x20-\x7e]+$/.test(type));
-  if (
-    types.length === 0 ||
-    types.some((type) => /^(application\/json|\*\/\*)\s*(;\s*charset|$)/i.test(type))
-  )
-    return [];
-  const value = types.find((type) => JSON_TYPE.test(type)) ?? types.join(", ");
-  return [{ name: "Accept", value: { from: "constant", value } }];
-}
-
-function responseTypes(document: Document, response: unknown): string[] {
-  try {
-    return Object.keys(object(document.resolve(response).content));
-  } catch (error) {
-    // A tool works without knowing its response.
-    if (error instanceof Unimportable) return [];
-    throw error;
-  }
 }

@@ -135,6 +135,49 @@ describe("integers past 2^53", () => {
   });
 });
 
+test.each([
+  [{ format: "int32" }, 2, "7", "7"],
+  [{ format: "double" }, 2.5, "7.5", "7.5"],
+  [{ minimum: 1 }, 2, "7", "7"],
+  [{ format: "date" }, "2030-01-31", "7", '"7"'],
+  [{}, 2, "7", '"7"'],
+])("%j, with no type, takes %j, and sends the text %j as %s", async (schema, q, x, json) => {
+  const parameters = [parameter("query", "q", schema)];
+  const { sent } = await serve({ parameters, ...body(object({ x: schema })) });
+  expect(await sent({ q, x })).toMatchObject({ url: `/v1/a?q=${q}`, text: `{"x":${json}}` });
+});
+
+test.each([
+  [string, {}, "a/b:c,d", "q=a/b:c,d"],
+  [string, {}, "a&admin=1;b+c#d é%2F%", "q=a%26admin%3D1%3Bb%2Bc%23d%20%C3%A9%2F%25"],
+  [{ type: "array", items: string }, { explode: false }, ["a/b", "c,d"], "q=a/b,c%2Cd"],
+  [a, { style: "deepObject" }, { a: "x:y" }, "q%5Ba%5D=x:y"],
+])("with allowReserved, %j %j sends %j as %s", async (schema, style, q, written) => {
+  const declared = { ...style, allowReserved: true };
+  const inQuery = await serve({ parameters: [parameter("query", "q", schema, declared)] });
+  expect((await inQuery.sent({ q })).url).toBe(`/v1/a?${written}`);
+  const inForm = await serve(body(object({ q: schema }), FORM, { q: declared }));
+  expect((await inForm.sent({ q })).text).toBe(written);
+});
+
+describe("a scheme that no operation asks for", () => {
+  const bearer = { type: "http", scheme: "bearer" };
+  const key = { type: "apiKey", in: "header", name: "X-Key" };
+  const components = { securitySchemes: { bearer, key } };
+  const both = { PETS_TOKEN: "t", PETS_KEY: "k" };
+
+  test.each([
+    [{}, {}, {}, [undefined, undefined]],
+    [{}, {}, { PETS_TOKEN: "t" }, ["Bearer t", undefined]],
+    [{}, {}, both, ["Bearer t", "k"]],
+    [{ security: [] }, {}, both, [undefined, undefined]],
+    [{}, { security: [] }, both, [undefined, undefined]],
+  ])("in %j of %j, with %j, sends %j", async (operation, root, env, values) => {
+    const { headers } = await (await serve(operation, { ...root, components, env })).sent();
+    expect([headers.authorization, headers["x-key"]]).toEqual(values);
+  });
+});
+
 describe("secrets", () => {
   const secret = "the-real-secret";
   const login = object({ id: string, client_secret: string }, { required: ["client_secret"] });

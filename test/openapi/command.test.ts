@@ -125,6 +125,14 @@ test("the report names a second host, and a credential that the environment alre
   ]);
 });
 
+test("the report says that a scheme which no operation asks for is optional", async () => {
+  const source = pets({ paths: { "/a": { get: {} } } });
+  expect(await importOpenApi(await draft(), { source })).toMatchObject({
+    settings: ["PETS__PETS_TOKEN"],
+    notes: [expect.stringMatching(/optional, and sent when set: PETS__PETS_TOKEN/)],
+  });
+});
+
 describe("importing again", () => {
   test("keeps a tool's name when the document gains one that collides with it", async () => {
     const project = await draft(["hello"]);
@@ -147,7 +155,7 @@ describe("importing again", () => {
       paths: { "/new": { get: { security: [{ b: [] }] } } },
       components: { securitySchemes: { b: { type: "http", scheme: "basic" } } },
     });
-    const line = /add (basic: .*,) and import again/.exec(
+    const line = /add (basic: .*,) to the credentials/.exec(
       (await importOpenApi(project, { source })).skipped[0].reason,
     )[1];
     project.files.write(

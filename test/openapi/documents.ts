@@ -68,7 +68,7 @@ export const zoo = openapi(
     "/charges": {
       post: {
         operationId: "charge",
-        parameters: [parameter("header", "Idempotency-Key")],
+        parameters: [parameter("header", "Idempotency-Key", {})],
         security: [{ bearer: [] }],
       },
     },
@@ -104,6 +104,16 @@ export const zoo = openapi(
         ...body(
           { properties: { ...form.properties, file: binary }, required: ["file"] },
           "multipart/form-data",
+        ),
+      },
+      patch: {
+        operationId: "parts",
+        parameters: [parameter("query", "q", {}, { allowReserved: true })],
+        responses: { 200: { headers: { ETag: {} } } },
+        ...body(
+          { properties: { any: {}, xml: string, png: { ...binary, nullable: true } } },
+          "multipart/form-data",
+          { xml: { contentType: "application/xml" }, png: { contentType: "image/png" } },
         ),
       },
       put: { operationId: "asFile", ...body(binary, "image/*") },

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { defineApi } from "../../templates/typescript/project/src/runtime/upstream/index.js";
-import { stubEnv } from "./serve.js";
+import { serve, stubEnv } from "./serve.js";
 import { mock } from "./support.js";
 
 const remote = await mock();
@@ -143,5 +143,66 @@ describe("files", () => {
     expect((await answered(content, typed("application/pdf"))).content).toEqual([
       { type: "text", text: expect.stringMatching(reason) },
     ]);
+  });
+});
+
+describe("headers", () => {
+  async function resultOf(status, headers, operation = {}, at = "get /a") {
+    const { remote, call } = await serve(operation, { at });
+    remote.answer = (_, response) => response.writeHead(status, headers).end("[]");
+    return call();
+  }
+
+  test("declared and paging ones are shown, and never cookies or credentials", async () => {
+    const shown = {
+      ETag: "e",
+      "X-Next-Cursor": "c2",
+      "X-Next-Page-Token": "t2",
+      "X-Total-Count": "99",
+    };
+    const secret = {
+      "Set-Cookie": "s",
+      "X-Auth-Token": "s",
+      "X-Upload-Token": "s",
+      "X-Next-Session": "s",
+    };
+    const headers = Object.fromEntries(["ETag", ...Object.keys(secret)].map((name) => [name, {}]));
+    const { text } = await resultOf(
+      200,
+      { ...shown, ...secret, "X-Powered-By": "x" },
+      { responses: { 200: { headers } } },
+    );
+    expect(text.split("\n")).toEqual([
+      "[]",
+      ...Object.entries(shown).map((pair) => pair.join(": ")),
+    ]);
+  });
+
+  const [prev, next] = ["prev", "next"].map((rel) => `</a?c=${"x".repeat(600)}>; rel="${rel}"`);
+  test.each([
+    ["40000", `Link: ${prev}, ${next}`],
+    ["2000", `Link: ${next}\nSome headers were too long`],
+  ])("the next page arrives whole beside a long body, in %s characters", async (max, shown) => {
+    stubEnv({ MCP_MAX_RESULT_CHARS: max });
+    const text = await textOf("y".repeat(50_000), { headers: { Link: `${prev}, ${next}` } });
+    expect(text).toContain(shown);
+    expect(text.length).toBeLessThanOrEqual(Number(max));
+  });
+
+  const date = { Date: "Tue, 01 Jan 2030 00:00:00 GMT" };
+  const exhausted = { ...date, "X-RateLimit-Remaining": "0", "X-RateLimit-Reset": "1893456030" };
+  test.each([
+    ["get", 403, { "Retry-After": "30" }, "rate limit. Try again in 30 seconds", 30],
+    ["post", 429, { "Retry-After": "30" }, "rate limit. Try again in 30 seconds", 30],
+    ["get", 403, exhausted, "rate limit", 30],
+    ["get", 503, { ...date, "Retry-After": "Tue, 01 Jan 2030 00:00:30 GMT" }, "in 30 seconds", 30],
+    ["get", 429, { "Retry-After": "soon" }, "Try again later", undefined],
+    ["get", 403, {}, "check its credentials", undefined],
+    ["get", 404, exhausted, "Check the arguments", undefined],
+    ["post", 503, { "Retry-After": "30" }, "outcome is unknown", undefined],
+  ])("a %s that gets %i with %j is told: %s", async (method, status, headers, advice, seconds) => {
+    const { text, _meta } = await resultOf(status, headers, {}, `${method} /a`);
+    expect(text).toContain(advice);
+    expect(_meta?.["retry/afterSeconds"]).toBe(seconds);
   });
 });

@@ -8,6 +8,8 @@ import { propertyKey, secretSource } from "./zod.js";
 export const helperNames = [
   "with_style",
   "as_file",
+  "as_file_or_value",
+  "as_part",
   "as_uuid",
   "with_other_fields",
   "from_credential",
@@ -30,22 +32,24 @@ export function requestSource(request: RequestSpec, tool: ToolSpec, helpers: Set
     if (spec.from === "secret") return secretSource(spec.secret, helpers);
     if (spec.from === "idempotencyKey")
       return spec.uuid ? helper("asUuid", "ctx.idempotencyKey") : "ctx.idempotencyKey";
-    const { argument, style, file } = spec;
+    const { argument, style, file, partType } = spec;
     const read =
       propertyKey(argument) === argument ? `input.${argument}` : `input[${literal(argument)}]`;
-    if (file) return helper("asFile", read);
+    if (file) {
+      const mediaType = file.mediaType ? [literal(file.mediaType)] : [];
+      return helper(file.orValue ? "asFileOrValue" : "asFile", read, ...mediaType);
+    }
+    if (partType) return helper("asPart", read, literal(partType));
     if (!style) return read;
-    return helper(
-      "withStyle",
-      read,
-      literal(style.style),
-      ...(style.explode ? ["{ explode: true }"] : []),
-    );
+    const flags = (["explode", "allowReserved"] as const).filter((flag) => style[flag]);
+    const options =
+      flags.length > 0 ? [`{ ${flags.map((flag) => `${flag}: true`).join(", ")} }`] : [];
+    return helper("withStyle", read, literal(style.style), ...options);
   }
   const values = (bindings: Binding[]): string =>
     `{${bindings.map((binding) => `${propertyKey(binding.name)}: ${value(binding.value)}`).join(", ")}}`;
 
-  const { method, path, parameters, body, auth } = request;
+  const { method, path, parameters, body, auth, showHeaders } = request;
   const lines = [`method: ${literal(method)}`, `path: ${literal(path)}`];
   for (const [place, key] of Object.entries(PLACES)) {
     const bindings = parameters[place as keyof typeof PLACES];
@@ -61,5 +65,6 @@ export function requestSource(request: RequestSpec, tool: ToolSpec, helpers: Set
     );
   }
   if (auth.length > 0) lines.push(`auth: ${literal(auth.map((ids) => ids.map(identifier)))}`);
+  if (showHeaders.length > 0) lines.push(`showHeaders: ${literal(showHeaders)}`);
   return `{\n${lines.join(",\n")}\n}`;
 }

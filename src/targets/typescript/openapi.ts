@@ -65,7 +65,7 @@ export function lackingFor(
   );
   return (
     missing &&
-    `it needs a new credential; in ${path}, add ${credentialLine(missing)} and import again`
+    `it needs a new credential; in ${path}, add ${credentialLine(missing)} to the credentials of defineApi and import again`
   );
 }
 

@@ -20,6 +20,8 @@ export interface ApiDefinition<Id extends string> {
 export interface ApiCall<Id extends string> extends ApiRequest {
   /** Alternatives, best first. The first whose credentials are all set is sent. */
   auth?: Id[][];
+  /** Response headers that the model sees, beside those for paging. */
+  showHeaders?: string[];
 }
 
 export interface Api<Id extends string> {
@@ -90,7 +92,7 @@ export function defineApi<Id extends string = never>(definition: ApiDefinition<I
   const answer = (ctx: ToolContext, request: ApiCall<Id>): Promise<Answer> =>
     counted(ctx, request.method, () => answerTo(ctx, request));
   return {
-    call: async (ctx, request) => toReply(await answer(ctx, request), hide),
+    call: async (ctx, request) => toReply(await answer(ctx, request), hide, request.showHeaders),
     json: async (ctx, request) => toJson(await answer(ctx, request), hide),
   };
 }

@@ -10,10 +10,14 @@ interface FileArgument {
   media_type?: string;
 }
 
-/** The file, or files, that a call holds. */
-export function asFile(argument?: FileArgument | FileArgument[]): unknown {
-  if (argument === undefined || Array.isArray(argument)) return argument?.map(asFile);
-  const { text, base64, filename = "file", media_type: type } = argument;
+/** The file, or files, that a call holds. `mediaType` is for those that name none. */
+export function asFile(
+  argument?: FileArgument | FileArgument[] | null,
+  mediaType?: string,
+): unknown {
+  if (argument === undefined || argument === null) return undefined;
+  if (Array.isArray(argument)) return argument.map((each) => asFile(each, mediaType));
+  const { text, base64, filename = "file", media_type: type = mediaType } = argument;
   if ((text === undefined) === (base64 === undefined)) {
     throw new ToolError("A file needs either text or base64, and not both.");
   }
@@ -24,6 +28,24 @@ export function asFile(argument?: FileArgument | FileArgument[]): unknown {
     );
   }
   return new File([text ?? Buffer.from(base64!, "base64")], filename, { type });
+}
+
+/** For a field that may be a file: whatever has the form of one is sent as one. */
+export function asFileOrValue(argument: unknown, mediaType?: string): unknown {
+  if (Array.isArray(argument)) return argument.map((each) => asFileOrValue(each, mediaType));
+  const keys = isRecord(argument) ? Object.keys(argument) : [];
+  const isFile =
+    keys.some((key) => key === "text" || key === "base64") &&
+    Object.entries(argument as object).every(
+      ([key, value]) =>
+        /^(text|base64|filename|media_type)$/.test(key) && typeof value === "string",
+    );
+  return isFile ? asFile(argument as FileArgument, mediaType) : argument;
+}
+
+/** A multipart field of text that has a Content-Type of its own. */
+export function asPart(text: string | null | undefined, mediaType: string): Blob | undefined {
+  return typeof text === "string" ? new Blob([text], { type: mediaType }) : undefined;
 }
 
 /** A form's fields, and all arguments but the `declared` ones: for a form that takes any others. */
@@ -71,6 +93,7 @@ function multipart(fields: object): [Blob, string] {
       const type = value.type || "application/octet-stream";
       return part(name, `; filename=${quoted(value.name)}\r\nContent-Type: ${type}`, value);
     }
+    if (value instanceof Blob) return part(name, `\r\nContent-Type: ${value.type}`, value);
     const styled = isPlainObject(value) ? withStyle(value, "json") : value;
     const isJson = styled instanceof Styled && styled.style === "json";
     return pairs(name, styled, String).flatMap(([key, text]) =>

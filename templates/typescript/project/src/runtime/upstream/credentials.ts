@@ -85,7 +85,9 @@ export function fillCredentials(
     if (!credential) throw new Error(`${api} has no credential "${value.id}" in src/apis.`);
     return chooseSecrets(api, value.optional ? [[credential], []] : [[credential]])[0]?.value;
   }
-  if (value instanceof Styled) return new Styled(fill(value.value), value.style, value.explode);
+  if (value instanceof Styled) {
+    return new Styled(fill(value.value), value.style, value.explode, value.allowReserved);
+  }
   if (Array.isArray(value)) return value.map(fill);
   if (!value || Object.getPrototypeOf(value) !== Object.prototype) return value;
 

@@ -1,6 +1,6 @@
 // All that imported tools and the files in src/apis import.
 export { defineApi } from "./api.js";
-export { asFile, withOtherFields } from "./body.js";
+export { asFile, asFileOrValue, asPart, withOtherFields } from "./body.js";
 export { fromCredential } from "./credentials.js";
 export { asUuid } from "./request.js";
 export { anyInteger, int64, onlyKeys } from "./schemas.js";

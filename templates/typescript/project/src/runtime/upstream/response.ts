@@ -1,11 +1,11 @@
 import { audio, image, reply, type Reply } from "../api/content.js";
+import { headerLines, linesThatFit } from "./headers.js";
 import type { Hide } from "./hide.js";
 import { parseJson } from "./json.js";
 import { mediaTypeOf, textOf } from "./text.js";
 
 /** In base64, this is just under what one result may hold. */
 const MAX_BYTES = 3_500_000;
-const SHOWN_HEADERS = ["Location", "Link", "Retry-After"];
 
 export interface Answer {
   status: number;
@@ -25,13 +25,6 @@ export async function readAnswer({ status, headers, body }: Response): Promise<A
   return { status, headers, bytes: Buffer.concat(chunks), complete: size <= MAX_BYTES };
 }
 
-/** The headers that say where to go next, or when. */
-export function headerLines({ headers }: Answer): string[] {
-  return SHOWN_HEADERS.filter((name) => headers.has(name)).map(
-    (name) => `${name}: ${headers.get(name)}`,
-  );
-}
-
 /** Its errors are no ToolErrors: the request has succeeded, so a write must not run again. */
 export function toJson(answer: Answer, hide: Hide): unknown {
   if (!answer.complete) throw new Error(`The API's response has over ${MAX_BYTES} bytes.`);
@@ -42,14 +35,17 @@ type Block = Reply<undefined>["content"][number];
 
 const say = (text: string): Block => ({ type: "text", text });
 
-export function toReply(answer: Answer, hide: Hide): Reply<undefined> {
-  const notes = headerLines(answer).map((line) => hide(line).slice(0, 1000));
-  const content = bodyBlocks(answer, hide, notes);
+export function toReply(answer: Answer, hide: Hide, showHeaders?: string[]): Reply<undefined> {
+  // The last tenth is for the notes.
+  const room = Math.floor(0.9 * (Number(process.env.MCP_MAX_RESULT_CHARS) || 40_000));
+  const lines = headerLines(answer.headers, showHeaders).map((line) => hide(line));
+  const notes = linesThatFit(lines, room / 2);
+  const content = bodyBlocks(answer, hide, room - notes.join("\n").length, notes);
   return reply({ content: notes.length > 0 ? [...content, say(notes.join("\n"))] : content });
 }
 
-/** Adds to `notes` what the model must know about the body. */
-function bodyBlocks(answer: Answer, hide: Hide, notes: string[]): Block[] {
+/** Text is cut at `limit` characters. Adds to `notes` what the model must know about the body. */
+function bodyBlocks(answer: Answer, hide: Hide, limit: number, notes: string[]): Block[] {
   const { status, bytes, complete } = answer;
   if (bytes.length === 0) return [say(`The API answered ${status}, with no content.`)];
   const text = textOf(answer);
@@ -57,7 +53,6 @@ function bodyBlocks(answer: Answer, hide: Hide, notes: string[]): Block[] {
 
   // JSON stays text as well: parsed and written again, its large ids would be rounded.
   const whole = hide(text);
-  const limit = Math.floor(0.9 * (Number(process.env.MCP_MAX_RESULT_CHARS) || 40_000));
   if (whole.includes("\ufffd")) {
     notes.push("Each \ufffd stands for text that the API did not send in a readable encoding.");
   }

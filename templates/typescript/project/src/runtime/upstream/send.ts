@@ -1,11 +1,13 @@
 import { OutcomeUnknown, ToolError } from "../errors.js";
+import { headerLines, linesThatFit, secondsToWait } from "./headers.js";
 import type { Hide } from "./hide.js";
 import type { Prepared } from "./request.js";
-import { type Answer, headerLines, readAnswer } from "./response.js";
+import { type Answer, readAnswer } from "./response.js";
 import { textOf } from "./text.js";
 
 const MAX_REDIRECTS = 5;
 const MAX_ERROR_BODY_CHARS = 1200;
+const MAX_ERROR_HEADER_CHARS = 500;
 
 /** Failures to find, reach or trust the host. No byte of the request has left. */
 const NOT_SENT =
@@ -22,13 +24,7 @@ export interface Sending {
 
 /** Returns a successful answer. Anything else is thrown as what it means for a retry. */
 export async function send(request: Prepared, sending: Sending): Promise<Answer> {
-  const { api, changes, timeoutSeconds, hide } = sending;
-  const uncertain = (message: string, detail = ""): Error =>
-    changes
-      ? new OutcomeUnknown(
-          `${message} The outcome is unknown: check whether the change was made before you repeat it.${detail}`,
-        )
-      : new ToolError(`${message} Try again later.${detail}`);
+  const { api, changes, timeoutSeconds } = sending;
   if (sending.signal.aborted) throw new ToolError("The call ended before anything was sent.");
 
   const deadline = new AbortController();
@@ -39,7 +35,7 @@ export async function send(request: Prepared, sending: Sending): Promise<Answer>
   } catch (error) {
     if (sending.signal.aborted) throw error;
     if (deadline.signal.aborted)
-      throw uncertain(`${api} did not answer within ${timeoutSeconds} seconds.`);
+      throw uncertain(changes, `${api} did not answer within ${timeoutSeconds} seconds.`);
     // Only the code is shown, since a message may quote the URL and a key in it.
     const { code = "no answer", syscall } = ((error as Error).cause ?? {}) as NodeJS.ErrnoException;
     if (NOT_SENT.test(code) || syscall === "connect") {
@@ -47,7 +43,7 @@ export async function send(request: Prepared, sending: Sending): Promise<Answer>
         `${api} cannot be reached (${code}), so nothing was sent. Try again later.`,
       );
     }
-    throw uncertain(`The connection to ${api} broke (${code}).`);
+    throw uncertain(changes, `The connection to ${api} broke (${code}).`);
   } finally {
     clearTimeout(timer);
   }
@@ -55,28 +51,61 @@ export async function send(request: Prepared, sending: Sending): Promise<Answer>
   const { status } = answer;
   // 303 is how some APIs say "done, and the result is over there".
   if (status < 300 || status === 304 || (status === 303 && changes)) return answer;
-  // A refusal of the credentials is likely to quote them, with or without a label.
-  const everyWord = status === 401 || status === 403;
-  const said = [...headerLines(answer), textOf(answer) ?? ""]
-    .map((part) => hide(part, { everyWord }))
-    .join("\n")
-    .trim();
-  const detail =
-    said &&
-    `\n${said.slice(0, MAX_ERROR_BODY_CHARS)}${said.length > MAX_ERROR_BODY_CHARS ? "… (cut)" : ""}`;
-  if (status >= 500) throw uncertain(`${api} failed with status ${status}.`, detail);
-  if (status >= 400)
-    throw new ToolError(
-      `${api} refused the request with status ${status}. ${advice(status)}${detail}`,
-    );
-  const redirected = `${api} answered ${status}, a redirect that this server does not follow.`;
-  throw changes ? uncertain(redirected, detail) : new ToolError(redirected + detail);
+  throw failure(answer, sending);
 }
 
-function advice(status: number): string {
-  if (status === 401 || status === 403)
-    return "The server's operator must check its credentials and their rights.";
-  return status === 408 || status === 429 ? "Try again later." : "Check the arguments.";
+function uncertain(changes: boolean, message: string, detail = "", wait?: number): Error {
+  if (!changes) {
+    return new ToolError(`${message} ${tryAgain(wait)}${detail}`, { retryAfterSeconds: wait });
+  }
+  return new OutcomeUnknown(
+    `${message} The outcome is unknown: check whether the change was made before you repeat it.${detail}`,
+  );
+}
+
+const tryAgain = (wait?: number): string =>
+  wait === undefined
+    ? "Try again later."
+    : `Try again in ${wait} ${wait === 1 ? "second" : "seconds"}.`;
+
+function failure(answer: Answer, { api, changes, hide }: Sending): Error {
+  const { status, headers } = answer;
+  const detail = detailOf(answer, hide);
+  const wait = secondsToWait(headers);
+  if (status >= 500)
+    return uncertain(changes, `${api} failed with status ${status}.`, detail, wait);
+  if (status < 400) {
+    const redirected = `${api} answered ${status}, a redirect that this server does not follow.`;
+    return changes ? uncertain(changes, redirected, detail) : new ToolError(redirected + detail);
+  }
+
+  const refused = (advice: string, retryAfterSeconds?: number): Error =>
+    new ToolError(`${api} refused the request with status ${status}. ${advice}${detail}`, {
+      retryAfterSeconds,
+    });
+  // Some APIs answer 403 at their rate limit.
+  if (status === 429 || (status === 403 && wait !== undefined)) {
+    return refused(`That is a rate limit. ${tryAgain(wait)}`, wait);
+  }
+  if (status === 401 || status === 403) {
+    return refused("The server's operator must check its credentials and their rights.");
+  }
+  if (status === 408 || headers.has("Retry-After")) return refused(tryAgain(wait), wait);
+  return refused("Check the arguments.");
+}
+
+/** What the API said, on lines of its own. */
+function detailOf(answer: Answer, hide: Hide): string {
+  // A refusal of the credentials is likely to quote them, with or without a label.
+  const everyWord = answer.status === 401 || answer.status === 403;
+  const lines = headerLines(answer.headers).map((line) => hide(line, { everyWord }));
+  const body = hide(textOf(answer) ?? "", { everyWord }).trim();
+  const shown =
+    body.slice(0, MAX_ERROR_BODY_CHARS) + (body.length > MAX_ERROR_BODY_CHARS ? "… (cut)" : "");
+  return [...linesThatFit(lines, MAX_ERROR_HEADER_CHARS), shown]
+    .filter(Boolean)
+    .map((line) => `\n${line}`)
+    .join("");
 }
 
 /** Follows redirects on the API's own origin only, so credentials never go anywhere else. */

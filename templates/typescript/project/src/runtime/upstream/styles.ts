@@ -11,6 +11,7 @@ export class Styled {
     readonly value: unknown,
     readonly style: Style,
     readonly explode: boolean,
+    readonly allowReserved = false,
   ) {}
 }
 
@@ -18,9 +19,11 @@ export class Styled {
 export function withStyle(
   value: unknown,
   style: Style,
-  { explode = false } = {},
+  { explode = false, allowReserved = false } = {},
 ): Styled | undefined {
-  return value === undefined || value === null ? undefined : new Styled(value, style, explode);
+  return value === undefined || value === null
+    ? undefined
+    : new Styled(value, style, explode, allowReserved);
 }
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
@@ -53,7 +56,7 @@ export function inline(name: string, value: unknown, encode: Encode): string {
     case "label":
       return `.${parts.join(styled.explode ? "." : ",")}`;
     case "matrix":
-      return pairs(name, styled, encode)
+      return pairs(name, new Styled(styled.value, "matrix", styled.explode), encode)
         .map(([key, text]) => (text === "" ? `;${key}` : `;${key}=${text}`))
         .join("");
     default:
@@ -64,21 +67,36 @@ export function inline(name: string, value: unknown, encode: Encode): string {
 /** A value as the encoded names and values of a query, a cookie header or a form. */
 export function pairs(name: string, value: unknown, encode: Encode): [string, string][] {
   const styled = value instanceof Styled ? value : new Styled(value, "form", true);
-  if (styled.style === "deepObject") return nested(name, styled.value, encode);
+  const encodeValue = styled.allowReserved ? keepingReserved(styled, encode) : encode;
+  if (styled.style === "deepObject") {
+    return nested(name, styled.value).map(([key, text]) => [encode(key), encodeValue(text)]);
+  }
   if (styled.explode && isRecord(styled.value)) {
     return given(styled.value).flatMap(([key, item]) =>
-      [item].flat().map((each): [string, string] => [encode(key), encode(asText(each))]),
+      [item].flat().map((each): [string, string] => [encode(key), encodeValue(asText(each))]),
     );
   }
-  const parts = items(styled, encode);
+  const parts = items(styled, encodeValue);
   const joined =
     styled.explode || parts.length === 0 ? parts : [parts.join(delimiter(styled.style, encode))];
   return joined.map((part) => [encode(name), part]);
 }
 
-function nested(name: string, value: unknown, encode: Encode): [string, string][] {
-  if (typeof value !== "object" || value === null) return [[encode(name), encode(asText(value))]];
-  return given(value).flatMap(([key, item]) => nested(`${name}[${key}]`, item, encode));
+/**
+ * For `allowReserved`: a URL's own signs, and what is percent-encoded already, stay as they are.
+ * `& = + ; #` do not, nor a comma in a list's item, since they would end or change the value.
+ */
+function keepingReserved({ value, explode }: Styled, encode: Encode): Encode {
+  const inList = typeof value === "object" && !explode;
+  return (text) =>
+    text.replace(/%[\da-f]{2}|[^]/giu, (part) =>
+      /^%..|[:/?@$[\]]/.test(part) || (part === "," && !inList) ? part : encode(part),
+    );
+}
+
+function nested(name: string, value: unknown): [string, string][] {
+  if (typeof value !== "object" || value === null) return [[name, asText(value)]];
+  return given(value).flatMap(([key, item]) => nested(`${name}[${key}]`, item));
 }
 
 function delimiter(style: Style, encode: Encode): string {
