@@ -93,7 +93,7 @@ describe("the tool file", () => {
     expect(files["src/tools/find.ts"]).toContain(
       `import type { McpServer } from '${v1}/server/mcp.js'\nimport { z } from 'zod'\n`,
     );
-    expect(files["src/tools/find.ts"]).toContain("\n    server.registerTool(\n        'find',");
+    expect(files["src/tools/find.ts"]).toContain("= server.registerTool(\n        'find',");
   });
 
   test("does not promise that an idempotent tool only adds", async () => {

@@ -31,56 +31,123 @@ test.each([
   ["SDK v2, zod 3", factory, { [v2]: v2, zod: "zod3" }],
   ["SDK v1, zod 4", returned, { [v1]: v1, zod: "zod" }],
   ["SDK v1, zod 3", returned, { [v1]: v1, zod: "zod3" }],
-])("%s: the new tools compile, are listed truthfully and mask errors", async (_, files, uses) => {
-  const root = project(files, uses);
-  const write = await addTool(
-    join(root, "src"),
-    "send_invoice",
-    "--kind=write",
-    `--description=${description}`,
-    `--input=${fields}`,
-    "--output=invoice_id:string",
-  );
-  expect(write.exitCode, write.stderr).toBe(0);
-  expect(write.stderr).toContain("Nothing stores the idempotency_key");
-  expect((await addTool(root, "count", "--kind", "read")).exitCode).toBe(0);
+])(
+  "%s: the new tools compile, are listed truthfully, guard their calls and mask errors",
+  async (_, files, uses) => {
+    const root = project(files, uses);
+    const write = await addTool(
+      join(root, "src"),
+      "send_invoice",
+      "--kind=write",
+      `--description=${description}`,
+      `--input=${fields}`,
+      "--output=invoice_id:string",
+    );
+    expect(write.exitCode, write.stderr).toBe(0);
+    expect(write.stderr).toContain("within one process");
+    expect(
+      (await addTool(root, "count", "--kind", "read", "--input", "ids?:number[]")).exitCode,
+    ).toBe(0);
 
-  const path = join(root, "src/tools/send-invoice.ts");
-  const text = readFileSync(path, "utf8");
-  expect(text).toContain("Nothing here stores `idempotency_key`");
-  const body = `if (_args.customer === "crash") throw new Error("password=hunter2");
+    const path = join(root, "src/tools/send-invoice.ts");
+    const text = readFileSync(path, "utf8");
+    const body = `const number = ++runs;
+    await new Promise((resolve) => setTimeout(resolve, 20));
+    if (_args.customer === "crash") throw new Error("password=hunter2");
     if (_args.customer === "nobody") throw new ToolError("No such customer.");
-    if (_args.customer) return { invoice_id: _args.idempotency_key };`;
-  writeFileSync(path, text.replace(/\/\/ TODO.*/, body));
+    if (_args.customer) return { invoice_id: String(number) };`;
+    writeFileSync(path, `${text.replace(/\/\/ TODO.*/, body)}let runs = 0;\n`);
 
-  const { client, log } = await buildAndConnect(root);
-  const tools = Object.fromEntries((await client.listTools()).tools.map((t) => [t.name, t]));
-  expect(Object.keys(tools).sort()).toEqual(["count", "ping", "send_invoice"]);
-  expect(tools.count.annotations.readOnlyHint).toBe(true);
-  expect(tools.send_invoice).toMatchObject({
-    description,
-    annotations: { readOnlyHint: false, idempotentHint: false },
-    inputSchema: {
-      required: ["customer", "tags", "status", "idempotency_key"],
-      properties: { limit: { type: "integer" }, status: { enum: ["open", "closed"] } },
-    },
-  });
-
-  const send = (customer) =>
-    client.callTool({
-      name: "send_invoice",
-      arguments: { customer, tags: [], status: "open", idempotency_key: "key-0001" },
+    const { client, log } = await buildAndConnect(root);
+    const tools = Object.fromEntries((await client.listTools()).tools.map((t) => [t.name, t]));
+    expect(Object.keys(tools).sort()).toEqual(["count", "ping", "send_invoice"]);
+    expect(tools.count.annotations.readOnlyHint).toBe(true);
+    expect(tools.send_invoice).toMatchObject({
+      description,
+      annotations: { readOnlyHint: false, idempotentHint: false },
+      inputSchema: {
+        required: ["customer", "tags", "status", "idempotency_key"],
+        properties: { limit: { type: "integer" }, status: { enum: ["open", "closed"] } },
+      },
     });
-  expect((await send("ada")).structuredContent).toEqual({ invoice_id: "key-0001" });
-  expect(await send(7)).toMatchObject({ isError: true });
-  expect(await send("nobody")).toMatchObject({ content: [{ text: "No such customer." }] });
-  const crash = await send("crash");
-  expect(crash.isError).toBe(true);
-  expect(JSON.stringify(crash)).not.toContain("hunter2");
-  const [, id] = /Internal error (\w+)\. The outcome is unknown/.exec(crash.content[0].text);
-  await expect.poll(log, { timeout: 20_000 }).toMatch(new RegExp(`${id}.*hunter2`));
-  expect((await client.callTool({ name: "count", arguments: {} })).isError).toBeFalsy();
-});
+
+    expect(tools.count.inputSchema.additionalProperties).toBe(false);
+
+    const send = (customer, key, more) =>
+      client.callTool({
+        name: "send_invoice",
+        arguments: {
+          customer,
+          tags: [],
+          status: "open",
+          idempotency_key: `test-key-${key}`,
+          ...more,
+        },
+      });
+    const refusal = (words) => ({
+      isError: true,
+      content: [{ text: expect.stringMatching(words) }],
+    });
+
+    const [first, second] = await Promise.all([send("ada", 1), send("ada", 1)]);
+    expect(first.structuredContent).toEqual({ invoice_id: "1" });
+    expect(second.structuredContent).toEqual({
+      invoice_id: "1",
+      _notice: expect.stringContaining("Replay"),
+    });
+    expect(second.content.at(-1).text).toContain("Replay");
+    expect(await send("bo", 1)).toMatchObject(refusal("has already happened"));
+    expect(await send("ada", 2, { limt: 5 })).toMatchObject(refusal(/limt|additional prop/));
+    expect(await send(7, 2)).toMatchObject({ isError: true });
+    expect(await send("ada", 2, { limit: 2 ** 53 })).toMatchObject({ isError: true });
+
+    // The second run fails and frees its key, so the call that waited is the third.
+    const [nobody, third] = await Promise.all([send("nobody", 2), send("ada", 2)]);
+    expect(nobody).toMatchObject(refusal("^No such customer.$"));
+    expect(third.structuredContent).toEqual({ invoice_id: "3" });
+
+    const crash = await send("crash", 3);
+    expect(crash.isError).toBe(true);
+    expect(JSON.stringify(crash)).not.toContain("hunter2");
+    const [, id] = /Internal error (\w+)\. The outcome is unknown/.exec(crash.content[0].text);
+    await expect.poll(log, { timeout: 20_000 }).toMatch(new RegExp(`${id}.*hunter2`));
+    expect((await send("crash", 3)).content[0]).toEqual(crash.content[0]);
+    expect((await send("ada", 4)).structuredContent).toEqual({ invoice_id: "5" });
+
+    const count = (input) => client.callTool({ name: "count", arguments: input });
+    expect(await count({})).toMatchObject(refusal("src/tools/count.ts"));
+    expect(await count({ ids: [1, -(2 ** 53)] })).toMatchObject(refusal("as a string"));
+    expect(await count({ id: 1 })).toMatchObject(refusal(/unrecognized|additional prop/i));
+  },
+);
+
+test.each([
+  ["v1", returned, { [v1]: v1, zod: "zod" }, (authInfo) => ({ authInfo })],
+  ["v2", factory, undefined, (authInfo) => ({ http: { authInfo } })],
+])(
+  "on SDK %s a write's keys are each user's own, and only the latest are kept",
+  async (_, files, uses, contextOf) => {
+    const root = project(files, uses);
+    await addTool(root, "pay");
+    const path = join(root, "src/tools/pay.ts");
+    writeFileSync(
+      path,
+      `${readFileSync(path, "utf8").replace(/\/\/ TODO.*/, "return `${++runs}`;")}let runs = 0;\n`,
+    );
+    let handler;
+    (await import(path)).registerPayTool({ registerTool: (...args) => ((handler = args[2]), {}) });
+    const pay = async (key, auth) =>
+      (await handler({ idempotency_key: key }, contextOf(auth))).content[0].text;
+
+    expect(await pay("k", { token: "a", extra: { sub: "ann" } })).toBe("1");
+    expect(await pay("k", { token: "refreshed", extra: { sub: "ann" } })).toBe("1");
+    expect(await pay("k", { token: "b", clientId: "app" })).toBe("2");
+    expect(await pay("k", { token: "c", clientId: "app" })).toBe("3");
+    for (let key = 0; key < 9998; key++) await pay(key);
+    expect(await pay("k", { token: "b" })).toBe("2");
+    expect(await pay("k", { token: "a", extra: { sub: "ann" } })).toBe("10002");
+  },
+);
 
 test.each([
   [factory, ["pay", "--kind", "rerunnable"], "takes the runtime"],

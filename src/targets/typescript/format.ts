@@ -9,3 +9,11 @@ export async function formatSource(
   if (errors[0]) throw new Error(`The generated ${path} does not parse: ${errors[0].message}`);
   return code;
 }
+
+/** The lines of code that goes into a comment, where the formatter would not reach it. */
+export async function formatComment(
+  code: string,
+  options: import("oxfmt").FormatConfig = { printWidth: 90 },
+): Promise<string[]> {
+  return (await formatSource("example.ts", code, options)).trimEnd().split("\n");
+}

@@ -53,11 +53,11 @@ export async function planForeignTool(survey: Survey, spec: ToolSpec): Promise<F
   const from = relative + style.extension.replace(".", `.${module}`);
   const plan = {
     root,
-    changes: changeFile(path, undefined, await toolFile(spec, register, dialect)),
+    changes: changeFile(path, undefined, await toolFile(spec, { path, register }, dialect)),
   };
   if (spec.effect === "write") {
     notes.push(
-      `Nothing stores the idempotency_key of ${spec.name}: a retried call runs it again. Pass the key on to an API or a unique column that enforces it.`,
+      `${spec.name} runs once per idempotency_key within one process. For restarts and replicas, pass the key on to an API or a unique column that enforces it.`,
     );
   }
 
