@@ -65,7 +65,10 @@ test("items of every kind, with awkward names and text, pass the project's own c
 
   await script(root, "typecheck");
   await script(root, "lint");
-  expect(await script(root, "test")).toMatch(/Test Files +14 passed/);
+  const report = await script(root, "test", ["--reporter", "verbose"]);
+  expect(report).toMatch(/Test Files +14 passed/);
+  // In both eras, for all but the two handles.
+  expect(report.match(/✓.*fails until it is written/g)).toHaveLength(24);
   for (const path of [
     "tools/my-write",
     "tools/shopping-cart",
@@ -74,6 +77,21 @@ test("items of every kind, with awkward names and text, pass the project's own c
   ]) {
     expect(read(root, `src/${path}.ts`).match(/TODO/g)).toHaveLength(1);
   }
+
+  // An author who follows the comments: the example in each is what its skipped tests expect.
+  for (const [path, text] of Object.entries(snapshot(root))) {
+    if (!/^(src\/(tools|resources|prompts)|test)\/./.test(path)) continue;
+    const written = text
+      .replace(", NotWritten }", " }")
+      .replace(/\/\/ return [^]*throw new NotWritten.*/, (lines) =>
+        lines.replace(/ctx\.log[^]*/, "").replace(/^ *\/\/ /gm, ""),
+      )
+      .replace(/it\("fails until[^]*?\n {2}\}\);/, "")
+      .replaceAll("it.skip(", "it(");
+    write(root, path, written);
+  }
+  await script(root, "typecheck");
+  expect(await script(root, "test")).toMatch(/Tests +\d+ passed \(/);
 }, 300_000);
 
 describe("a refusal changes nothing", () => {
@@ -166,6 +184,7 @@ test("with its starter sets removed, a project still builds and passes its check
 test.each([
   [(state) => (state.format = 2), /newer mcp-gen/],
   [(state) => (state.answers.store = "mongo"), /project.json is damaged.*mongo/],
+  [(state) => (state.answers.id = "../x"), /project.json is damaged.*answers.id/],
   [(state) => (state.sets = null), /project.json is damaged.*sets/],
   [(state) => state.sets.hello.push("../outside.txt"), /not a path in the project/],
 ])("a state file that cannot be trusted is refused (%#)", async (change, message) => {

@@ -3,9 +3,10 @@ import { UsageError } from "../../core/errors.js";
 import { fingerprint, type Project } from "../../core/project.js";
 import { literal, render } from "../../core/render.js";
 import type { Effect, ToolSpec } from "../../core/tool-spec.js";
+import { isNewer } from "../../core/version.js";
 import { readTemplate } from "../../system/own-package.js";
 import { addExport, definitionsIn, type itemFolders } from "./exports.js";
-import { formatSource } from "./format.js";
+import { formatComment, formatSource } from "./format.js";
 import { fileStem, identifier } from "./identifiers.js";
 import { ownersOf, testPath } from "./item-files.js";
 import { sampleObject, zodObject } from "./zod.js";
@@ -15,6 +16,8 @@ export interface Item {
   name: string;
   /** Text by path. */
   files: Map<string, string>;
+  /** Whether it throws `NotWritten`, which the runtime has had since 0.2.0. */
+  isPlaceholder?: boolean;
   /** For each file that defines something, the line that exports it from its folder's index.ts. */
   exports: Map<string, string>;
 }
@@ -26,7 +29,7 @@ export const exportLine = (path: string, variables: string[]): string =>
 export async function renderItem(
   template: string,
   folder: (typeof itemFolders)[number],
-  data: { name: string; [key: string]: unknown },
+  data: { name: string; isPlaceholder?: boolean; [key: string]: unknown },
   {
     variables = [identifier(data.name)],
     tested = true,
@@ -35,13 +38,17 @@ export async function renderItem(
   const { name } = data;
   const path = `${folder}/${fileStem(name)}.ts`;
   const fill = (file: string) =>
-    render(readTemplate(`typescript/items/${file}.ts.hbs`), { variable: variables[0], ...data });
+    render(readTemplate(`typescript/items/${file}.ts.hbs`), {
+      variable: variables[0],
+      path,
+      ...data,
+    });
   const files = new Map([[path, await formatSource(path, fill(template))]]);
   if (tested) {
     files.set(testPath(name), await formatSource(testPath(name), fill(`${template}.test`)));
   }
   const line = await formatSource("index.ts", exportLine(path, variables));
-  return { name, files, exports: new Map([[path, line]]) };
+  return { name, files, isPlaceholder: data.isPlaceholder, exports: new Map([[path, line]]) };
 }
 
 const advice: Record<Effect, string> = {
@@ -50,15 +57,6 @@ const advice: Record<Effect, string> = {
   rerunnable: "It may run again after a crash: use ctx.store, or pass ctx.idempotencyKey on.",
   write: "It runs at most once per key. Throw ToolError only if nothing has happened yet.",
 };
-
-const placeholder = ({ name, effect, longRunning }: ToolSpec, result: unknown): string =>
-  [
-    "// TODO: Replace these lines with your logic.",
-    `// ${advice[effect]}`,
-    `ctx.log.warn("${name} is not implemented yet.");`,
-    ...(longRunning ? ['ctx.progress(1, 1, "Done");'] : []),
-    `return ${literal(result)};`,
-  ].join("\n");
 
 export const takesKey = (effect: Effect): boolean => effect === "write" || effect === "rerunnable";
 
@@ -71,10 +69,13 @@ export interface ToolCode {
   tested?: boolean;
 }
 
-/** A tool and its test. Without a `body` it gets a placeholder that runs. */
-export function toolItem(spec: ToolSpec, { imports, body, tested }: ToolCode = {}): Promise<Item> {
+/** A tool and its test. Without a `body` it gets a placeholder that throws `NotWritten`. */
+export async function toolItem(
+  spec: ToolSpec,
+  { imports, body, tested }: ToolCode = {},
+): Promise<Item> {
   const keyed = takesKey(spec.effect);
-  const result = spec.output ? sampleObject(spec.output) : `${spec.name} is not implemented yet.`;
+  const result = spec.output ? sampleObject(spec.output) : "Text for the model.";
   const sample = { ...sampleObject(spec.input), ...(keyed && { idempotency_key: "test-key-1" }) };
   const data = {
     name: spec.name,
@@ -84,7 +85,10 @@ export function toolItem(spec: ToolSpec, { imports, body, tested }: ToolCode = {
     input: zodObject(spec.input),
     output: spec.output ? zodObject(spec.output) : null,
     imports: imports ?? null,
-    body: body ?? placeholder(spec, result),
+    body: body ?? null,
+    isPlaceholder: body === undefined,
+    advice: advice[spec.effect],
+    example: body === undefined ? await formatComment(`return ${literal(result)};`) : [],
     keyed,
     sample: literal(sample),
     expected: literal(spec.longRunning ? { status: "completed", result } : result),
@@ -101,6 +105,11 @@ export const hasItem = (project: Project, name: string): boolean =>
   );
 
 export function addItem(project: Project, item: Item): void {
+  if (item.isPlaceholder && isNewer("0.2.0", project.version)) {
+    throw new UsageError(
+      `This project's runtime is at version ${project.version}, which is too old for ${item.name}. Run mcp-gen upgrade first.`,
+    );
+  }
   const { names, variables } = ownersOf(project);
   for (const path of item.exports.keys()) {
     for (const { name, variable, type } of definitionsIn(item.files.get(path)!)) {

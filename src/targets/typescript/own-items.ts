@@ -2,6 +2,7 @@ import { UsageError } from "../../core/errors.js";
 import { itemName, toolName } from "../../core/names.js";
 import { literal } from "../../core/render.js";
 import type { Field, Kind, ToolSpec } from "../../core/tool-spec.js";
+import { formatComment } from "./format.js";
 import { identifier } from "./identifiers.js";
 import { type Item, renderItem, toolItem } from "./items.js";
 import { propertyKey, sampleObject, sampleValue, zodObject } from "./zod.js";
@@ -107,26 +108,31 @@ export function resourceItem(
     description: request.description || sentence(name),
     variables: variables[0] ? zodObject(variables.map(textField)) : null,
     example: uri.replace(uriVariable, "example"),
-    text: `${name} is not implemented yet.`,
+    isPlaceholder: true,
   });
 }
 
-export function promptItem(request: ItemRequest): Promise<Item> {
+export async function promptItem(request: ItemRequest): Promise<Item> {
   const name = itemName(request.name);
   const fields = request.input ?? [];
   const description = request.description || sentence(name);
   const sample = Object.entries(sampleObject(fields));
   // Clients send every argument of a prompt as text.
   const asText = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value));
+  const lines = fields.map((field) => {
+    const key = propertyKey(field.name);
+    const value = key === field.name ? `input.${key}` : `input[${key}]`;
+    return `\`${field.name}: \${${value}${field.optional ? ' ?? "not given"' : ""}}\``;
+  });
+  const message = lines[0]
+    ? `[${[literal(description), ...lines].join()}].join("\\n")`
+    : literal(description);
   return renderItem("prompt", "src/prompts", {
     name,
     description,
+    isPlaceholder: true,
     input: fields[0] ? zodObject(fields) : null,
-    fields: fields.map((field) => {
-      const key = propertyKey(field.name);
-      const value = key === field.name ? `input.${key}` : `input[${key}]`;
-      return `\`${field.name}: \${${value}${field.optional ? ' ?? "not given"' : ""}}\``;
-    }),
+    example: await formatComment(`return ${message};`),
     sample: literal(Object.fromEntries(sample.map(([key, value]) => [key, asText(value)]))),
     expected: [description, ...sample.map(([key, value]) => `${key}: ${value}`)],
   });
