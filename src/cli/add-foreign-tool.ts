@@ -1,12 +1,12 @@
 import { UsageError } from "../core/errors.js";
 import { serverNameFrom } from "../core/names.js";
-import { applyPlan } from "../system/apply.js";
 import { findUp } from "../system/files.js";
 import { planForeignTool, refuseForeignKind } from "../targets/typescript/foreign/index.js";
 import { readManifest } from "../targets/typescript/foreign/project.js";
 import { survey } from "../targets/typescript/foreign/survey.js";
 import { toolSpecOf, type ToolRequest } from "../targets/typescript/own-items.js";
-import { type CommonFlags, finish, planFields, planText } from "./frame.js";
+import { editFolder } from "./editing.js";
+import { type CommonFlags, finish, isInteractive, planFields, planText } from "./frame.js";
 
 /** `add-tool` in a project that we did not generate. */
 export async function addForeignTool(
@@ -20,14 +20,17 @@ export async function addForeignTool(
     );
   }
   // First, so that nobody answers questions about a project that is then refused.
-  const found = survey(root);
+  if (isInteractive(flags)) survey(root);
   const serverName = serverNameFrom(readManifest(root).name ?? "");
   const request = await readTool(serverName);
   const { kind } = request;
   refuseForeignKind(kind);
   const spec = toolSpecOf(request, serverName);
-  const { plan, manual, notes } = await planForeignTool(found, spec);
-  applyPlan(plan, flags);
+  const { plan, manual, notes } = await editFolder(root, flags, async (save) => {
+    const tool = await planForeignTool(survey(root), spec);
+    save(tool.plan);
+    return tool;
+  });
 
   const file = plan.changes[0]!.path;
   const verb = flags.dryRun ? "Would add" : manual ? "Wrote, but did not connect," : "Added";

@@ -4,11 +4,10 @@ import { parseFields } from "../core/fields.js";
 import { itemName } from "../core/names.js";
 import { type Project, projectPlan } from "../core/project.js";
 import type { Field } from "../core/tool-spec.js";
-import { applyPlan } from "../system/apply.js";
-import { requireProject } from "../system/project.js";
 import { ownerOfUri } from "../targets/typescript/item-files.js";
 import { addItem, type Item } from "../targets/typescript/items.js";
 import { promptItem, resourceItem, uriVariables } from "../targets/typescript/own-items.js";
+import { editProject, readProject } from "./editing.js";
 import { type CommonFlags, finish, planFields, planText } from "./frame.js";
 import { textValue } from "./question.js";
 
@@ -38,20 +37,29 @@ export async function readFields(
 /** Writes an item and reports it. `what` reads like "the write tool". */
 export function writeItem(
   flags: CommonFlags,
-  project: Project,
   item: Item,
   what: string,
-  extra: object = {},
-): void {
-  addItem(project, item);
-  const plan = projectPlan(project);
-  applyPlan(plan, flags);
-  const [file] = item.exports.keys();
-  const run = `${project.answers.packageManager} run`;
-  const text = flags.dryRun
-    ? `Would add ${what} ${item.name}:\n${planText(flags, plan)}`
-    : `Added ${what} ${item.name}:\n${planText(flags, plan)}\nFill in the TODO in ${file}, then: ${run} test && ${run} build`;
-  finish(flags, { ok: true, ...planFields(flags, plan), name: item.name, file, ...extra }, text);
+  extra: { kind?: string; uri?: string } = {},
+): Promise<void> {
+  return editProject(flags, (project, save) => {
+    if (extra.uri) checkUri(project, extra.uri);
+    addItem(project, item);
+    const plan = projectPlan(project);
+    save(plan);
+    const [file] = item.exports.keys();
+    const run = `${project.answers.packageManager} run`;
+    const text = flags.dryRun
+      ? `Would add ${what} ${item.name}:\n${planText(flags, plan)}`
+      : `Added ${what} ${item.name}:\n${planText(flags, plan)}\nFill in the TODO in ${file}, then: ${run} test && ${run} build`;
+    finish(flags, { ok: true, ...planFields(flags, plan), name: item.name, file, ...extra }, text);
+  });
+}
+
+function checkUri(project: Project, uri: string): string {
+  uriVariables(uri);
+  const owner = ownerOfUri(project, uri);
+  if (owner) throw new UsageError(`${uri} is already served by ${owner}. Choose another URI.`);
+  return uri;
 }
 
 async function readName(flags: CommonFlags, typed: string | undefined, placeholder: string) {
@@ -63,14 +71,9 @@ export async function addResource(
   typed: string | undefined,
   flags: ItemFlags & { uri?: string; mimeType: string },
 ): Promise<void> {
-  const project = requireProject(process.cwd());
+  const project = await readProject(flags);
   const name = await readName(flags, typed, "invoice");
-  const check = (uri: string) => {
-    uriVariables(uri);
-    const owner = ownerOfUri(project, uri);
-    if (owner) throw new UsageError(`${uri} is already served by ${owner}. Choose another URI.`);
-    return uri;
-  };
+  const check = (uri: string) => checkUri(project, uri);
   const uri = await textValue(flags, flags.uri, {
     flag: "--uri",
     message: "What is its URI?",
@@ -79,13 +82,13 @@ export async function addResource(
   }).then(check);
   const description = await readDescription(flags);
   const item = await resourceItem({ name, uri, description, mimeType: flags.mimeType });
-  writeItem(flags, project, item, "the resource", { uri });
+  await writeItem(flags, item, "the resource", { uri });
 }
 
 export async function addPrompt(typed: string | undefined, flags: ItemFlags): Promise<void> {
-  const project = requireProject(process.cwd());
+  await readProject(flags);
   const name = await readName(flags, typed, "review_invoice");
   const description = await readDescription(flags);
   const input = await readFields(flags, flags.input, "--input", "What are its arguments?");
-  writeItem(flags, project, await promptItem({ name, description, input }), "the prompt");
+  await writeItem(flags, await promptItem({ name, description, input }), "the prompt");
 }

@@ -4,6 +4,7 @@ import { kinds } from "../core/tool-spec.js";
 import { findProject } from "../system/project.js";
 import { ownToolItem, type ToolRequest } from "../targets/typescript/own-items.js";
 import { type ItemFlags, readDescription, readFields, writeItem } from "./add-item.js";
+import { editPackage } from "./editing.js";
 import { isInteractive } from "./frame.js";
 import { textValue } from "./question.js";
 
@@ -35,7 +36,7 @@ async function readTool(
 }
 
 export async function addTool(typed: string | undefined, flags: AddToolFlags): Promise<void> {
-  const project = findProject(process.cwd());
+  const project = await editPackage(flags, () => findProject(process.cwd()));
   if (!project) {
     const { addForeignTool } = await import("./add-foreign-tool.js");
     return addForeignTool(flags, (serverName) => readTool(typed, flags, serverName));
@@ -44,5 +45,5 @@ export async function addTool(typed: string | undefined, flags: AddToolFlags): P
   const request = await readTool(typed, flags, serverName);
   const { kind } = request;
   const what = kind === "handle" ? "tools for the handle" : `the ${kind} tool`;
-  writeItem(flags, project, await ownToolItem(request, serverName), what, { kind });
+  await writeItem(flags, await ownToolItem(request, serverName), what, { kind });
 }

@@ -3,7 +3,7 @@ import { type ClientName, parseClients } from "../core/client-names.js";
 import { CommandError, InterruptedError } from "../core/errors.js";
 import type { Project } from "../core/project.js";
 import { mcpGenCommand } from "../system/self.js";
-import { type CommonFlags, isInteractive, say } from "./frame.js";
+import { type CommonFlags, isInteractive, say, writeOptions } from "./frame.js";
 
 type Flags = CommonFlags & { register?: string };
 
@@ -49,11 +49,10 @@ export async function registerCreated(
   if (names.length === 0) return { ok: true, next: [] };
   const failed = { ok: false, next: [`${mcpGenCommand()} register ${names.join(",")}`] };
   if (broken) return failed;
-  const { applyRegister, describeProject, planRegister } = await import("../commands/register.js");
+  const { describeProject, register } = await import("../commands/register.js");
   const { registerFields, registerText } = await import("./register-report.js");
   try {
-    const planned = planRegister(describeProject(project), names);
-    await applyRegister(planned, flags.dryRun);
+    const planned = await register(describeProject(project), names, writeOptions(flags));
     say(flags, `\n${registerText(planned, flags.dryRun)}`);
     return { ok: true, fields: registerFields(planned), next: [] };
   } catch (error) {

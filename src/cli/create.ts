@@ -5,10 +5,10 @@ import { InterruptedError, UsageError } from "../core/errors.js";
 import { checkPackageName } from "../core/package-name.js";
 import { projectPlan } from "../core/project.js";
 import { parseToolList } from "../core/tool-list.js";
-import { applyPlan } from "../system/apply.js";
 import { interruption } from "../system/interrupt.js";
 import { chooseClients, readClients, registerCreated } from "./create-register.js";
 import { changeDirectory, nextCommands, stepLabel, stepText, summary } from "./create-report.js";
+import { editFolder } from "./editing.js";
 import { type CommonFlags, finish, isInteractive, planFields, planText, say } from "./frame.js";
 import { checkImportFlags, type ImportFlags, runImport } from "./import-openapi.js";
 import { progress } from "./progress.js";
@@ -51,7 +51,7 @@ export async function create(directory: string | undefined, flags: CreateFlags):
   const clients = await chooseClients(flags, project);
   const plan = projectPlan(project);
   if (interruption.aborted) throw new InterruptedError("Interrupted. Nothing was written.");
-  applyPlan(plan, flags);
+  await editFolder(plan.root, flags, (save) => save(plan));
 
   const { sets, own } = request.tools;
   const tools = [...sets, ...own.map(({ name, kind }) => `${name}:${kind}`)];

@@ -9,6 +9,7 @@ import {
 import { listChanges, type Plan } from "../core/plan.js";
 import { catchSignals, interruption } from "../system/interrupt.js";
 import { manifest } from "../system/own-package.js";
+import type { TransactionOptions } from "../system/transaction.js";
 
 export interface CommonFlags {
   json?: boolean;
@@ -42,6 +43,13 @@ export const isInteractive = (flags: CommonFlags): boolean =>
 export function say(flags: CommonFlags, text: string): void {
   (flags.json ? process.stderr : process.stdout).write(`${text}\n`);
 }
+
+/** What a command that writes passes on to its transaction. */
+export const writeOptions = ({ dryRun }: CommonFlags): TransactionOptions => ({
+  command: process.argv.slice(2),
+  dryRun,
+  notify: (message) => console.error(message),
+});
 
 /** Ends a command: `text` for people, `result` for --json, and exit code 1 unless it is ok. */
 export function finish<R extends { ok: boolean }>(flags: CommonFlags, result: R, text = ""): void {

@@ -62,14 +62,16 @@ export const importOpenApiCommand = withImportFlags(
 )
   .argument("<file-or-url>", "Swagger 2.0 or OpenAPI 3.0 to 3.2, as JSON or YAML")
   .action(async (source: string, flags: CommonFlags & ImportFlags) => {
-    const { requireProject } = await import("../system/project.js");
     const { projectPlan } = await import("../core/project.js");
-    const { applyPlan } = await import("../system/apply.js");
+    const { editProject } = await import("./editing.js");
 
-    const project = requireProject(process.cwd());
-    const { report, text: outcome } = await runImport(project, source, flags);
-    const plan = projectPlan(project);
-    applyPlan(plan, flags);
+    // Its questions depend on the project, so other commands wait for the answers too.
+    const { project, plan, report, outcome } = await editProject(flags, async (project, save) => {
+      const { report, text: outcome } = await runImport(project, source, flags);
+      const plan = projectPlan(project);
+      save(plan);
+      return { project, plan, report, outcome };
+    });
     // Hundreds of lines would bury what was skipped.
     const listed = flags.dryRun || report.added.length <= 20;
     const changes = plan.changes.filter(({ path }) => listed || !path.startsWith("src/tools/"));

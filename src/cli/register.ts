@@ -1,6 +1,6 @@
 import { clientNames, parseClients, scopes } from "../core/client-names.js";
 import { oneOf } from "../core/errors.js";
-import { command, finish, planFields, type CommonFlags } from "./frame.js";
+import { command, finish, planFields, type CommonFlags, writeOptions } from "./frame.js";
 
 interface Flags extends CommonFlags {
   scope?: string;
@@ -26,11 +26,11 @@ export const registerCommand = command("register", "Add this server to a client'
         ? undefined
         : oneOf("--transport", flags.transport, ["stdio", "http"] as const);
 
-    const { applyRegister, findServer, planRegister } = await import("../commands/register.js");
+    const { findServer, register } = await import("../commands/register.js");
     const { registerFields, registerText } = await import("./register-report.js");
     const server = findServer(process.cwd());
-    const planned = planRegister(server, names, { scope, transport, name, url, replace });
-    await applyRegister(planned, flags.dryRun);
+    const options = { scope, transport, name, url, replace, ...writeOptions(flags) };
+    const planned = await register(server, names, options);
     finish(
       flags,
       { ok: true, ...planFields(flags, planned.plan), ...registerFields(planned) },

@@ -2,6 +2,8 @@ export type Entry = Record<string, unknown>;
 
 /** A client's config file, opened at one server's name. */
 export interface ConfigDocument {
+  /** All that the file holds. */
+  settings: unknown;
   /** The server's present entry, if it has one. */
   entry: Entry | undefined;
   /** Where the file first uses each extension of strict JSON, by line. */

@@ -8,6 +8,10 @@ import { openToml } from "./toml.js";
 export interface Edit {
   status: "added" | "updated" | "unchanged";
   text: string;
+  /** The entry as it is in `text`, with the user's own settings. */
+  entry: Entry;
+  /** Whether anything in the file, in any entry, may be a secret. */
+  holdsSecret: boolean;
   warnings: string[];
 }
 
@@ -31,27 +35,48 @@ export function editConfig(
 ): Edit {
   const body = text.replace(/^\uFEFF/, "");
   const bom = body !== text && !client.refuses.includes("BOM") ? "\uFEFF" : "";
-  const document = (client.format === "toml" ? openToml : openJson)(body, client.key, name);
+  const open = client.format === "toml" ? openToml : openJson;
+  const document = open(body, client.key, name);
   const warnings = client.refuses.flatMap((form) => {
     const line = form !== "BOM" && document.extensions[form];
     return line ? `${client.label} cannot read a file with ${form}, as on line ${line}.` : [];
   });
 
+  const result = (status: Edit["status"], entry: Entry, after = document.write(entry)): Edit => ({
+    status,
+    text: bom + after,
+    entry,
+    holdsSecret: holdsSecret(open(after, client.key, name).settings),
+    warnings,
+  });
+
   const present = document.entry;
-  if (!present) return { status: "added", text: bom + document.write(fresh), warnings };
+  if (!present) return result("added", fresh);
+  if (!isOurs(present)) {
+    if (!replace) throw new NameTaken(`its entry "${name}" may be another server`);
+    // Its headers and variables are that server's secrets, and must not be sent to this one.
+    return result("updated", fresh);
+  }
   const { entry, dropped } = mergeEntry(present, fresh);
   if (isDeepStrictEqual(entry, present)) {
-    return { status: bom + body === text ? "unchanged" : "updated", text: bom + body, warnings };
-  }
-  if (!isOurs(present)) {
-    if (!replace) throw new NameTaken(`its entry "${name}" is another server`);
-    // Its headers and variables are that server's secrets, and must not be sent to this one.
-    return { status: "updated", text: bom + document.write(fresh), warnings };
+    return result(bom + body === text ? "unchanged" : "updated", entry, body);
   }
   if (dropped.length > 0) {
-    warnings.push(`The entry lost its settings for the other transport: ${dropped.join(", ")}.`);
+    warnings.push(`These settings were for the old address, and are gone: ${dropped.join(", ")}.`);
   }
-  return { status: "updated", text: bom + document.write(entry), warnings };
+  return result("updated", entry);
+}
+
+const secretWord = /token|secret|passw|key|auth|credential|:\/\/[^/]*@/i;
+
+/** Text that is no variable's name, and that lies where secrets do or is called like one. */
+function holdsSecret(value: unknown, keys: string[] = []): boolean {
+  if (typeof value === "object" && value !== null) {
+    return Object.entries(value).some(([key, each]) => holdsSecret(each, [...keys, key]));
+  }
+  if (typeof value !== "string" || /^(Bearer )?\$\{[^}]*\}$/.test(value)) return false;
+  if (keys.some((key) => /env_(var|http)/.test(key))) return false;
+  return keys.some((key) => /^env$|headers$/.test(key)) || secretWord.test(keys.at(-1) + value);
 }
 
 /** A config file that holds only this entry, for the user to merge by hand. */

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
-import { isAbsolute, join, resolve } from "node:path";
+import { isAbsolute, join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { Scope } from "../core/client-names.js";
 import type { Client } from "./clients.js";
 import { isObject } from "../core/json.js";
@@ -20,56 +21,65 @@ export function buildEntry(client: Client, scope: Scope, connection: Connection)
   return { ...(client.typedStdio && { type: "stdio" }), command, args: [path, ...args] };
 }
 
-const transportKeys = {
-  stdio: ["command", "args", "env", "env_vars", "envFile", "cwd", "dev"],
-  http: [
-    "url",
-    "httpUrl",
-    "headers",
-    "headersHelper",
-    "http_headers",
-    "env_http_headers",
-    "bearer_token_env_var",
-    "auth",
-    "oauth",
-  ],
-};
-
-/**
- * Keeps what the user added to our entry, such as a timeout or a header. Settings of the other
- * transport must go: Codex loads no config at all with an `env` beside a `url`.
- */
-export function mergeEntry(present: Entry, fresh: Entry): { entry: Entry; dropped: string[] } {
-  const stale = [...transportKeys["url" in fresh ? "stdio" : "http"], "type", "httpUrl"];
-  const kept = Object.entries(present).filter(([key]) => key in fresh || !stale.includes(key));
-  const entry = { ...Object.fromEntries(kept), ...fresh };
-  if (isObject(present.headers) && isObject(fresh.headers)) {
-    entry.headers = { ...fresh.headers, ...present.headers };
-  }
-  const replaced = ["type", "command", "args", "url", "httpUrl"];
-  const dropped = Object.keys(present).filter((key) => !(key in entry) && !replaced.includes(key));
-  return { entry, dropped };
+export function urlOf({ url, httpUrl }: Entry): string | undefined {
+  // Gemini CLI reads `httpUrl` first.
+  return [httpUrl, url].find((value) => typeof value === "string");
 }
 
-/** Whether an entry can be an earlier one of ours, rather than another server of the same name. */
-export function isOurs(
-  entry: Entry,
-  root: string,
-  script: string | undefined,
-  urls: (string | undefined)[],
-): boolean {
-  const url = entry.url ?? entry.httpUrl;
-  if (typeof url === "string") {
-    return urls.includes(url) || /^http:\/\/(127\.0\.0\.1|localhost|\[::1\]):\d+\/mcp$/.test(url);
-  }
-  const args: unknown[] = Array.isArray(entry.args) ? entry.args : [];
-  return args.some((arg) => {
-    const path = String(arg)
-      .replaceAll("\\", "/")
-      .replace(/^\$\{[^}]*\}\//, "");
-    if (!script || !`/${path}`.endsWith(`/${script}`)) return false;
-    // Many servers start from build/index.js. A folder that is gone is taken for this one, moved.
-    const folder = resolve(root, path.slice(0, -script.length));
-    return folder === root || (isAbsolute(String(arg)) && !existsSync(folder));
-  });
+export const isNode = (command: unknown): boolean =>
+  /(^|[\\/])node(js)?(\.exe)?$/i.test(String(command));
+
+export interface Merged {
+  entry: Entry;
+  /** The keys that held something of the user's and are gone. */
+  dropped: string[];
+}
+
+/** Updates an entry of this server. */
+export function mergeEntry(present: Entry, fresh: Entry): Merged {
+  if (urlOf(present) !== urlOf(fresh)) return redirect(present, fresh);
+  const entry = "url" in fresh ? mergeHttp(present, fresh) : mergeStdio(present, fresh);
+  return { entry: { ...entry, ...("type" in fresh && { type: fresh.type }) }, dropped: [] };
+}
+
+/** The user's arguments and launcher stay. Only a Node that the client may not find is replaced. */
+function mergeStdio(present: Entry, fresh: Entry): Entry {
+  const command = String(present.command);
+  const isLost = isAbsolute(command) ? !existsSync(command) : isAbsolute(String(fresh.command));
+  return isNode(command) && isLost ? { ...present, command: fresh.command } : present;
+}
+
+/** The user's own way to sign in stays, and ours is not put beside it. */
+function mergeHttp(entry: Entry, fresh: Entry): Entry {
+  const { httpUrl: _, ...present } = entry;
+  const headerNames = [present.headers, present.http_headers, present.env_http_headers].flatMap(
+    (headers) => (isObject(headers) ? Object.keys(headers) : []),
+  );
+  const signsIn =
+    headerNames.some((name) => name.toLowerCase() === "authorization") ||
+    ["bearer_token_env_var", "headersHelper"].some((key) => key in present);
+  if (signsIn) return { ...present, url: fresh.url };
+  const { headers } = fresh;
+  const joined = isObject(present.headers) &&
+    isObject(headers) && { headers: { ...present.headers, ...headers } };
+  return { ...present, ...fresh, ...joined };
+}
+
+/** Any other setting may be a credential: clients keep adding ways to give one. */
+const isPortable = ([key, value]: [string, unknown]): boolean =>
+  ["number", "boolean"].includes(typeof value) ||
+  /tools|timeout|^(description|alwaysAllow|autoApprove)$/i.test(key);
+
+/** Points an entry at another URL or transport. No credential goes along. */
+function redirect(present: Entry, fresh: Entry): Merged {
+  const kept = Object.fromEntries(Object.entries(present).filter(isPortable));
+  // We write these, and as arguments the script and "stdio".
+  const isGenerated = (key: string, value: unknown) =>
+    ["type", "command", "url", "httpUrl"].includes(key) ||
+    isDeepStrictEqual(value, fresh[key]) ||
+    (key === "args" && Array.isArray(value) && value.filter((arg) => arg !== "stdio").length < 2);
+  const dropped = Object.keys(present).filter(
+    (key) => !(key in kept) && !isGenerated(key, present[key]),
+  );
+  return { entry: { ...kept, ...fresh }, dropped };
 }

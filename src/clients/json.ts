@@ -55,6 +55,7 @@ export function openJson(source: string, key: string, name: string): ConfigDocum
   }
 
   return {
+    settings: getNodeValue(top),
     // The parser's objects have no prototype, which a deep comparison would count as a difference.
     entry: present && (structuredClone(getNodeValue(present)) as Entry),
     extensions: {

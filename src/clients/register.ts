@@ -44,11 +44,14 @@ const thisMachine = (): Machine => ({
   list: (folder) => (existsSync(folder) ? readdirSync(folder) : []),
 });
 
+export const userFile = (client: ClientName): string =>
+  resolve(clients[client].userFile(thisMachine()));
+
 /** Works out one client's change, and writes nothing. A refusal carries the entry to add by hand. */
 export function planRegistration(request: Request): PlannedRegistration {
   const { scope, name, root, connection } = request;
   const client = clients[request.client];
-  const path = scope === "user" ? client.userFile(thisMachine()) : client.projectFile!;
+  const path = scope === "user" ? userFile(request.client) : client.projectFile!;
   const file = resolve(root, path);
   const entry = buildEntry(client, scope, connection);
   const refusal = (problem: string, remedy: string) => {
@@ -70,7 +73,9 @@ export function planRegistration(request: Request): PlannedRegistration {
     if (!(error instanceof Uneditable)) throw error;
     throw refusal(
       `${file} was left as it is: ${error.message}.`,
-      error instanceof NameTaken ? "Pass another --name or --replace" : "Mend that and try again",
+      error instanceof NameTaken
+        ? "Pass another --name, or --replace to discard that entry"
+        : "Mend that and try again",
     );
   }
 
@@ -87,11 +92,12 @@ export function planRegistration(request: Request): PlannedRegistration {
   };
   if (status === "unchanged") return { registration, changes: [] };
   if (request.client === "claude-code" && scope === "user") {
-    if (status === "updated") throw changeByHand(file, name, entry);
+    if (status === "updated") throw changeByHand(file, name, entry, edit.entry);
     return { registration, changes: [], command: addCommand(name, entry) };
   }
   // Other servers' secrets may join a per-user file later.
-  const mode = scope === "user" ? 0o600 : undefined;
+  const isPrivate = edit.holdsSecret || (scope === "user" && before === undefined);
+  const mode = isPrivate ? 0o600 : undefined;
   return { registration, changes: changeFile(path, before, text, mode) };
 }
 

@@ -13,6 +13,7 @@ export function openToml(text: string, key: string, name: string): ConfigDocumen
     throw new Uneditable(`the entry "${name}" is not a table`);
   }
   return {
+    settings: before,
     entry: present,
     extensions: {},
     write(entry) {

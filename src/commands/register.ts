@@ -1,21 +1,24 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { parseEnv } from "node:util";
+import { existsSync, realpathSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { runAddCommand } from "../clients/claude-code.js";
 import { clients } from "../clients/clients.js";
-import { isOurs, type Connection } from "../clients/entry.js";
-import { planRegistration, type PlannedRegistration } from "../clients/register.js";
+import type { Connection } from "../clients/entry.js";
+import { isOurs } from "../clients/ownership.js";
+import { planRegistration, type PlannedRegistration, userFile } from "../clients/register.js";
 import { transportsOf } from "../core/answers.js";
 import type { ClientName, Scope } from "../core/client-names.js";
 import { UsageError } from "../core/errors.js";
 import { serverNameFrom } from "../core/names.js";
 import type { Plan } from "../core/plan.js";
 import type { Project } from "../core/project.js";
-import { plainText } from "../core/text.js";
 import { applyPlan } from "../system/apply.js";
 import { findUp } from "../system/files.js";
+import { withLock } from "../system/lock.js";
 import { findProject } from "../system/project.js";
 import { mcpGenCommand } from "../system/self.js";
+import { transaction, type TransactionOptions } from "../system/transaction.js";
+import { removeTemporary } from "../system/write.js";
+import { getEnv } from "../targets/typescript/env.js";
 import { entryScript, readManifest } from "../targets/typescript/foreign/project.js";
 
 export type Transport = Connection["transport"];
@@ -40,9 +43,9 @@ export interface Server {
   needsToken: boolean;
 }
 
-export function describeProject({ root, answers, files }: Project): Server {
-  const saved: NodeJS.Dict<string> = parseEnv(plainText(files.read(".env") ?? ""));
-  const setting = (name: string) => process.env[name] || saved[name] || undefined;
+export function describeProject(project: Project): Server {
+  const { root, answers } = project;
+  const setting = (name: string) => process.env[name] || getEnv(project, name) || undefined;
   const host = setting("MCP_HOST")?.replace(/^(0\.0\.0\.0|::)$/, "") || "127.0.0.1";
   const listening = `http://${host.includes(":") ? `[${host}]` : host}:${setting("PORT") ?? 3000}`;
   // As the server spells it: with OAuth, clients compare the two.
@@ -127,12 +130,11 @@ export interface RegisterPlan {
   notes: string[];
 }
 
-export function planRegister(
-  server: Server,
-  names: ClientName[],
-  options: RegisterOptions = {},
-): RegisterPlan {
-  const { root, script } = server;
+const scopeOf = (client: ClientName, { scope }: RegisterOptions): Scope =>
+  scope ?? (clients[client].projectFile ? "project" : "user");
+
+function planRegister(server: Server, names: ClientName[], options: RegisterOptions): RegisterPlan {
+  const { root } = server;
   const name = options.name ?? server.name;
   if (name !== serverNameFrom(name)) {
     throw new UsageError(`Not all clients accept --name "${name}". Try ${serverNameFrom(name)}.`);
@@ -140,13 +142,14 @@ export function planRegister(
   const connection = connect(server, name, options);
   const steps = names.map((client) => {
     checkClient(client, connection.transport, options.scope);
+    const scope = scopeOf(client, options);
     return planRegistration({
       client,
-      scope: options.scope ?? (clients[client].projectFile ? "project" : "user"),
+      scope,
       name,
       root,
       connection,
-      isOurs: (present) => isOurs(present, root, script, [options.url, server.url]),
+      isOurs: (present) => isOurs(present, server, scope, connection),
       replace: options.replace,
     });
   });
@@ -165,8 +168,38 @@ export function planRegister(
   return { plan: { root, changes: steps.flatMap((step) => step.changes) }, steps, notes };
 }
 
-export async function applyRegister({ plan, steps }: RegisterPlan, dryRun = false): Promise<void> {
+async function applyRegister({ plan, steps }: RegisterPlan): Promise<void> {
   // The step that is likeliest to fail goes first, while nothing is written yet.
-  for (const { command } of dryRun ? [] : steps) if (command) await runAddCommand(command);
-  applyPlan(plan, { dryRun });
+  for (const { command } of steps) if (command) await runAddCommand(command);
+  // Each file is whole by itself, so a second run makes up for one that was killed.
+  for (const change of plan.changes) {
+    if (change.action !== "delete") removeTemporary(resolve(plan.root, change.path), [change.text]);
+  }
+  applyPlan(plan);
+}
+
+/** Writes the entries, while other commands wait: other projects share the user's files. */
+export async function register(
+  server: Server,
+  names: ClientName[],
+  options: RegisterOptions & TransactionOptions,
+): Promise<RegisterPlan> {
+  // A refusal comes before any lock is made.
+  const preview = planRegister(server, names, options);
+  if (options.dryRun) return preview;
+
+  const inUserScope = names.filter((client) => scopeOf(client, options) === "user");
+  const files = inUserScope
+    .map(userFile)
+    .map((file) => (existsSync(file) ? realpathSync(file) : file));
+  // Always in one order, so that no two commands wait for each other.
+  const locks = [...new Set(files)].sort().map((file) => `${file}.mcp-gen.lock`);
+  async function write([lock, ...others]: string[]): Promise<RegisterPlan> {
+    if (lock) return withLock(lock, options, () => write(others));
+    const planned = planRegister(server, names, options);
+    await applyRegister(planned);
+    return planned;
+  }
+  if (inUserScope.length === names.length) return write(locks);
+  return transaction(server.root, options, () => write(locks));
 }

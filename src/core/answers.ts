@@ -10,12 +10,19 @@ export type PackageManager = (typeof packageManagers)[number];
 
 /** All that decides which files a project gets. It is committed, so it holds no secret. */
 export interface Answers {
+  /**
+   * Random, from creation: it names the default SQLite file. A project of version 0.1.0 has none,
+   * and must get none, or it would lose its file.
+   */
+  id?: string;
   packageName: string;
   /** The name that clients see. */
   serverName: string;
   description: string;
   transport: (typeof transportChoices)[number];
   store: StoreName;
+  /** Whether Redis or PostgreSQL is the one that `.env` names, so that compose.yaml bundles none. */
+  ownDatabase?: boolean;
   /** Has no effect without HTTP. */
   auth: (typeof authChoices)[number];
   packageManager: PackageManager;

@@ -22,7 +22,7 @@ export class Draft {
     return this.#file(path).text;
   }
 
-  /** `mode` counts only if the file is new. */
+  /** A `mode` sets the permissions, also of a file that exists. */
   write(path: string, text: string, mode?: number): void {
     const file = this.#file(path);
     file.text = text;

@@ -1,10 +1,11 @@
 /**
  * One change to a text file. `path` is relative to the plan's root, with forward slashes, or
- * absolute. `before` is the text that the change was worked out from.
+ * absolute. `before` is the text that the change was worked out from. A `mode` sets the file's
+ * permissions; without one, an update keeps them.
  */
 export type Change =
   | { action: "create"; path: string; text: string; mode?: number }
-  | { action: "update"; path: string; before: string; text: string }
+  | { action: "update"; path: string; before: string; text: string; mode?: number }
   | { action: "delete"; path: string; before: string };
 
 export interface Plan {
@@ -22,7 +23,7 @@ export function changeFile(
   if (before === text) return [];
   if (before === undefined) return [{ action: "create", path, text: text!, mode }];
   if (text === undefined) return [{ action: "delete", path, before }];
-  return [{ action: "update", path, before, text }];
+  return [{ action: "update", path, before, text, mode }];
 }
 
 /** The `changes` of a command's JSON output. It holds no file text, which may be secret. */

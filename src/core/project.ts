@@ -3,7 +3,7 @@ import { type Answers, answersFrom } from "./answers.js";
 import { Draft } from "./draft.js";
 import { messageOf, UsageError } from "./errors.js";
 import { isObject } from "./json.js";
-import type { Plan } from "./plan.js";
+import type { Change, Plan } from "./plan.js";
 import { plainText, styledLike } from "./text.js";
 
 export const statePath = ".mcp-gen/project.json";
@@ -49,10 +49,12 @@ export function parseObject(path: string, text: string | undefined): Record<stri
   return value;
 }
 
+export const isProjectPath = (path: unknown): boolean =>
+  typeof path === "string" && !/^$|^\/|[\\:]|(^|\/)\.\.(\/|$)/.test(path);
+
 /** These paths are deleted and rewritten, so none may lead out of the project. */
 function checkPaths(file: string, paths: unknown[]): void {
-  const outside = /^$|^\/|[\\:]|(^|\/)\.\.(\/|$)/;
-  const bad = paths.find((path) => typeof path !== "string" || outside.test(path));
+  const bad = paths.find((path) => !isProjectPath(path));
   if (bad !== undefined) throw damaged(file, `${bad} is not a path in the project`);
 }
 
@@ -67,6 +69,9 @@ export function openProject(root: string, files: Draft): Project {
   const required = ["packageName", "serverName", "description", "transport", "store", "auth"];
   const missing = [...required, "packageManager"].find((key) => typeof answers?.[key] !== "string");
   if (missing) throw damaged(statePath, `it has no answers.${missing}`);
+  if (answers.id !== undefined && !/^[0-9a-f]{8}$/.test(answers.id)) {
+    throw damaged(statePath, "answers.id is not 8 hex digits");
+  }
   if (state.format !== format || !/^\d+\.\d+\.\d+/.test(version)) {
     throw damaged(statePath, "its format or version is unknown");
   }
@@ -121,5 +126,8 @@ export function projectPlan(project: Project): Plan {
   // A later version may add keys without a new format, so those are kept.
   const before = parseObject(statePath, files.read(statePath) ?? "{}");
   writeJson(project, statePath, { ...before, format, version, answers, sets, fingerprints });
-  return { root, changes: files.changes() };
+  // Our records go last, so that they never claim a file that was not written.
+  const rank = ({ path }: Change) =>
+    path === statePath ? 2 : path.startsWith(".mcp-gen/") ? 1 : 0;
+  return { root, changes: files.changes().sort((a, b) => rank(a) - rank(b)) };
 }

@@ -3,6 +3,7 @@ import fs from "fs-extra";
 import { messageOf, StepError, UsageError } from "../core/errors.js";
 import type { Change, Plan } from "../core/plan.js";
 import { readText } from "./files.js";
+import { removeEmpty, removeTemporary, writeText } from "./write.js";
 
 const maxListed = 12;
 
@@ -42,52 +43,90 @@ export function checkPlan({ root, changes }: Plan): void {
   );
 }
 
-/** Replaces a file in one step, keeping its permissions and any link that leads to it. */
-function replace(path: string, text: string): void {
-  const target = fs.realpathSync(path);
-  const temporary = `${target}.${process.pid}.tmp`;
-  try {
-    fs.writeFileSync(temporary, text, { mode: 0o600, flush: true });
-    fs.chmodSync(temporary, fs.statSync(target).mode);
-    fs.renameSync(temporary, target);
-  } finally {
-    fs.removeSync(temporary);
+/** One change, with all that it takes to reverse it. An absent text means an absent file. */
+export interface Undo {
+  path: string;
+  before?: string;
+  text?: string;
+  /** The permissions before. */
+  mode?: number;
+  /** How many of the folders above the file are new. */
+  newFolders: number;
+}
+
+function undoOf(root: string, change: Change): Undo {
+  const path = resolve(root, change.path);
+  let newFolders = 0;
+  for (let folder = dirname(path); !fs.existsSync(folder); folder = dirname(folder)) newFolders++;
+  return {
+    path: change.path,
+    before: change.action === "create" ? undefined : change.before,
+    text: change.action === "delete" ? undefined : change.text,
+    mode: change.action === "create" ? undefined : fs.statSync(path).mode,
+    newFolders,
+  };
+}
+
+// Not `readText`: these also meet what is no text file, which is then neither of the two.
+function holds(path: string, text: string | undefined): boolean {
+  if (!fs.existsSync(path)) return text === undefined;
+  return fs.statSync(path).isFile() && fs.readFileSync(path, "utf8") === text;
+}
+
+export const isApplied = (root: string, { path, text }: Undo): boolean =>
+  holds(resolve(root, path), text);
+
+export const isPending = (root: string, { path, before }: Undo): boolean =>
+  holds(resolve(root, path), before);
+
+function put(path: string, text: string | undefined, mode?: number): void {
+  if (text === undefined) return fs.unlinkSync(path);
+  fs.mkdirSync(dirname(path), { recursive: true });
+  writeText(path, text, mode);
+}
+
+/** Reverses those of the changes that are on disk. It can be interrupted and run again. */
+export function undoChanges(root: string, undo: Undo[]): void {
+  for (const step of undo.toReversed()) {
+    const path = resolve(root, step.path);
+    removeTemporary(path, [step.text, step.before]);
+    if (isApplied(root, step)) put(path, step.before, step.mode);
+    if (step.newFolders) removeEmpty(dirname(path), resolve(path, "../".repeat(step.newFolders)));
   }
 }
 
-function applyChange(path: string, change: Change, undo: (() => void)[]): void {
-  if (change.action === "create") {
-    const newFolder = fs.mkdirSync(dirname(path), { recursive: true });
-    if (newFolder) undo.push(() => fs.removeSync(newFolder));
-    const file = fs.openSync(path, "wx", change.mode);
-    undo.push(() => fs.removeSync(path));
-    try {
-      fs.writeFileSync(file, change.text);
-    } finally {
-      fs.closeSync(file);
-    }
-  } else if (change.action === "update") {
-    replace(path, change.text);
-    undo.push(() => replace(path, change.before));
-  } else {
-    const { mode } = fs.statSync(path);
-    fs.unlinkSync(path);
-    undo.push(() => fs.writeFileSync(path, change.before, { mode }));
-  }
+export interface ApplyOptions {
+  dryRun?: boolean;
+  /** Throws if this process may no longer write. */
+  beforeWrite?(): void;
+  onStart?(undo: Undo[]): void;
+  /** After a write has failed, and all before it has been reversed. */
+  onUndone?(): void;
 }
 
 /** Applies all of a plan or none of it. It is synchronous, so Ctrl-C cannot land half-way. */
-export function applyPlan(plan: Plan, { dryRun = false }: { dryRun?: boolean } = {}): void {
+export function applyPlan(plan: Plan, options: ApplyOptions = {}): void {
+  const { root, changes } = plan;
+  const { dryRun, beforeWrite, onStart, onUndone } = options;
   checkPlan(plan);
-  if (dryRun) return;
-  const undo: (() => void)[] = [];
-  for (const change of plan.changes) {
-    const path = resolve(plan.root, change.path);
+  if (dryRun || changes.length === 0) return;
+  const undo = changes.map((change) => undoOf(root, change));
+
+  function attempt(path: string, begun: number, write: () => void): void {
+    beforeWrite?.();
     try {
-      applyChange(path, change, undo);
+      write();
     } catch (error) {
-      for (const step of undo.reverse()) step();
+      undoChanges(root, undo.slice(0, begun));
+      onUndone?.();
       throw new StepError(`Cannot write ${path}: ${messageOf(error)}. Nothing was changed.`);
     }
+  }
+
+  attempt(root, 0, () => onStart?.(undo));
+  for (const [index, change] of changes.entries()) {
+    const path = resolve(root, change.path);
+    const mode = change.action === "delete" ? undefined : change.mode;
+    attempt(path, index + 1, () => put(path, undo[index]!.text, mode));
   }
 }

@@ -17,6 +17,9 @@ export const manifest: {
   devDependencies: Record<string, string>;
 } = JSON.parse(readFileSync(manifestPath, "utf8"));
 
+export const readChangelog = (): string =>
+  plainText(readFileSync(join(packageRoot, "CHANGELOG.md"), "utf8"));
+
 /** The text of a file below templates/. */
 export const readTemplate = (path: string): string =>
   plainText(readFileSync(join(packageRoot, "templates", path), "utf8"));

@@ -63,7 +63,7 @@ describe("JSON", () => {
   });
 
   test("an update keeps the user's settings and comments in our entry", () => {
-    const before = `{"servers":{"notes":{ // $& slow\n"command":"old","timeout":5,"env":{"A":"1"}}}}`;
+    const before = `{"servers":{"notes":{ // $& slow\n"command":"/gone/node","args":["build/index.js","stdio"],"timeout":5,"env":{"A":"1"}}}}`;
     const { status, text } = edit("vscode", before);
     expect(status).toBe("updated");
     expect(text).toContain("// $& slow\n");
@@ -152,7 +152,7 @@ describe("TOML", () => {
           "",
         ),
     );
-    expect(warnings).toEqual(["The entry lost its settings for the other transport: env."]);
+    expect(warnings).toEqual(["These settings were for the old address, and are gone: env."]);
     expect(edit("codex", text, http).status).toBe("unchanged");
   });
 
@@ -166,7 +166,7 @@ describe("TOML", () => {
   test.each([
     ['a = 1\nkey = "secret', /^line 2 is not TOML \([^"]+\)$/],
     ["mcp_servers = { a = { url = 'x' } }", /inline tables/],
-    ["[mcp_servers]\nnotes = { command = 'x' }", /inline tables/],
+    ["[mcp_servers]\nnotes = { url = 'x' }", /inline tables/],
   ])("refuses %j", (text, message) => {
     expect(() => edit("codex", text)).toThrow(message);
   });
@@ -184,6 +184,17 @@ describe("TOML", () => {
       { seed: 1 },
     );
   });
+});
+
+test.each([
+  [{ url: "https://a.example/mcp", headers: { Authorization: "Bearer ${A_TOKEN}" } }, false],
+  [{ url: "https://a.example/mcp", bearer_token_env_var: "A_TOKEN" }, false],
+  [{ url: "https://a.example/mcp", headers: { "X-A": "abc" } }, true],
+  [{ url: "https://a.example/mcp?api_key=abc" }, true],
+  [{ command: "a", env: { GH_PAT: "abc" } }, true],
+  [{ command: "a", args: ["postgres://me:abc@db/x"] }, true],
+])("whether a file with %j may hold a secret", (other, holdsSecret) => {
+  expect(edit("cursor", JSON.stringify({ mcpServers: { other } }))).toMatchObject({ holdsSecret });
 });
 
 test.each([

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { parseEnv } from "node:util";
+import { parse as parseEnv } from "dotenv";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { execa } from "execa";
@@ -176,17 +176,85 @@ test("--replace keeps none of the other server's secrets", async () => {
   expect(entryIn(file)).toEqual(json.registrations[0].entry);
 });
 
-test("another project's build/index.js is another server, unless its folder is gone", async () => {
-  const other = scratch();
-  const file = join(home, ".cursor/mcp.json");
-  const notes = { command: "node", args: [join(other, "build/index.js")], env: { A: "1" } };
-  put(file, JSON.stringify({ mcpServers: { notes } }));
-  expect((await register(["cursor", "--scope", "user"])).json.error).toContain("another server");
-  fs.rmdirSync(other);
-  await register(["cursor", "--scope", "user"]);
-  expect(entryIn(file)).toMatchObject({
-    args: [join(root, "build/index.js"), "stdio"],
-    env: { A: "1" },
+describe("an entry of the same name", () => {
+  const headers = { Authorization: "Bearer theirs" };
+  const node = (script, more) => ({ command: "node", args: [script], env: { A: "1" }, ...more });
+
+  async function over(scope, notes, ...args) {
+    const file = join(scope === "user" ? home : root, ".cursor/mcp.json");
+    put(file, JSON.stringify({ mcpServers: { notes } }), 0o644);
+    const result = await register(["cursor", "--scope", scope, ...args]);
+    return { ...result, entry: entryIn(file), mode: fs.statSync(file).mode & 0o777 };
+  }
+
+  test.each(
+    [
+      ["project", { url: "http://127.0.0.1:9999/mcp", headers }, "--transport", "http"],
+      ["project", { url: "http://localhost:9999/mcp", headers }, "--url", "https://a.example/mcp"],
+      ["user", { url: "http://127.0.0.1:3000/mcp", headers }],
+      ["user", node("/gone/build/index.js")],
+      ["user", node("build/index.js")],
+      ["user", node("${workspaceFolder}/build/index.js")],
+      ["project", node("${OTHER}/build/index.js")],
+      ["project", node("build/index.js", { cwd: "../other" })],
+      ["project", { command: "docker", args: ["run", "theirs", "build/index.js"] }],
+    ].map(([scope, notes, ...args]) => [scope, notes, args]),
+  )("is not taken over on a guess: %s, %j", async (scope, notes, args) => {
+    const { exitCode, stderr, entry } = await over(scope, notes, ...args);
+    expect([exitCode, entry]).toEqual([2, notes]);
+    expect(stderr).toContain("another server");
+  });
+
+  test("keeps the user's arguments, launcher and sign-in", async () => {
+    const script = join(root, "build/index.js");
+    const type = "stdio";
+    for (const [notes, ...args] of [
+      [{ type, command: process.execPath, args: ["--inspect", script, "stdio", "--mine"] }],
+      [{ type, command: "op", args: ["run", "--", "node", script], env: { A: "1" } }],
+      [
+        { url: "http://127.0.0.1:3000/mcp", headers: { authorization: "mine" } },
+        "--transport",
+        "http",
+      ],
+    ]) {
+      const { json, entry } = await over("user", notes, ...args);
+      expect([json.registrations[0].status, entry]).toEqual(["unchanged", notes]);
+    }
+  });
+
+  test("gets a new Node for one that is gone, and its file is closed to others", async () => {
+    const args = [join(root, "build/index.js"), "stdio", "--mine"];
+    const notes = { type: "stdio", command: "/gone/node", args, env: { API_KEY: "mine" } };
+    expect(await over("user", notes)).toMatchObject({
+      entry: { ...notes, command: process.execPath },
+      mode: 0o600,
+    });
+  });
+
+  test("takes no credential to a new URL", async () => {
+    const limits = { timeout: 5, excludeTools: ["hello"] };
+    const notes = {
+      url: "http://127.0.0.1:3000/mcp",
+      headers,
+      auth: { a: "b" },
+      apiKey: "c",
+      ...limits,
+    };
+    const { json, entry, stderr } = await over("project", notes, "--url", "https://a.example/mcp");
+    expect(entry).toEqual({ ...json.registrations[0].entry, ...limits });
+    expect(stderr).toContain("are gone: headers, auth, apiKey.");
+  });
+
+  test("in Claude Code's user file, gets no advice that would lose or show the user's settings", async () => {
+    const notes = {
+      command: "/gone/node",
+      args: [join(root, "build/index.js"), "--mine"],
+      env: { A: "hunter2" },
+    };
+    put(join(home, ".claude.json"), JSON.stringify({ mcpServers: { notes } }));
+    const { exitCode, stderr } = await register(["claude-code", "--scope", "user"]);
+    expect([exitCode, stderr]).toEqual([2, expect.stringContaining("keep args, env")]);
+    expect(stderr).not.toMatch(/hunter2|mcp remove/);
   });
 });
 

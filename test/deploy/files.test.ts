@@ -1,10 +1,11 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { parseEnv } from "node:util";
+import { parse as parseEnv } from "dotenv";
 import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import { deploymentFiles } from "../../src/targets/typescript/deployment.js";
 import { formatSource } from "../../src/targets/typescript/format.js";
+import { snapshot } from "../generator/support.js";
 import { mcpGen, repository, scratch, scratchEnv } from "../support/cli.js";
 import { generate } from "../support/project.js";
 import { findCommand } from "./support.js";
@@ -42,8 +43,8 @@ test.each([
 test("the project's formatter leaves every YAML file as it is", async () => {
   for (const transport of ["stdio", "http"]) {
     for (const store of ["memory", "sqlite", "redis", "postgres"]) {
-      for (const auth of ["token", "none"]) {
-        for (const [path, text] of Object.entries(filesFor({ transport, store, auth }))) {
+      for (const other of [{ auth: "token" }, { auth: "none" }, { ownDatabase: true }]) {
+        for (const [path, text] of Object.entries(filesFor({ transport, store, ...other }))) {
           if (/\.ya?ml$/.test(path)) expect(await formatSource(path, text)).toBe(text);
         }
       }
@@ -131,9 +132,18 @@ describe.skipIf(!compose)("compose.yaml, as Docker Compose reads it", () => {
     }
   });
 
-  test("it can be read when the project has a database of its own", async () => {
-    const { services } = await load("--store-url", "postgres://me:pa%24s@127.0.0.1:1/own");
-    expect(Object.keys(services).sort()).toEqual(["database", "proxy", "server"]);
+  test.each([
+    "postgres://me:hunter2$x@db.example/own?a=1&b=2",
+    "postgres://me:hunter2'x@db.example/own",
+    "rediss://:hunter2$x'y@db.example:6380",
+  ])("with --store-url %s the replicas use that database, and only .env names it", async (url) => {
+    const { root, services, env } = await load("--store-url", url);
+    expect(Object.keys(services).sort()).toEqual(["proxy", "server"]);
+    // Compose prints a dollar sign doubled.
+    expect(services.server.environment.MCP_STORE_URL.replaceAll("$$", "$")).toBe(env.MCP_STORE_URL);
+    expect(decodeURIComponent(env.MCP_STORE_URL)).toBe(url);
+    const { ".env": _, ...committed } = snapshot(root);
+    expect(JSON.stringify(committed)).not.toMatch(/hunter2|db\.example/);
   });
 
   test("Redis with stdio: the database alone, durable, at the address in .env", async () => {

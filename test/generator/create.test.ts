@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { parseEnv } from "node:util";
+import { parse as parseEnv } from "dotenv";
 import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import { createMcpServer, scratch } from "../support/cli.js";
@@ -129,8 +129,7 @@ test("secrets go to an owner-only, git-ignored .env and nowhere else", async () 
 
   expect(json.answers.store).toBe("postgres");
   expect(env).toEqual({
-    MCP_STORE_URL: url,
-    POSTGRES_PASSWORD: expect.any(String),
+    MCP_STORE_URL: url.replace("'", "%27"),
     MCP_AUTH_TOKENS: expect.stringMatching(/^me:\w{48}$/),
   });
   expect(JSON.stringify([others, stdout, stderr])).not.toMatch(

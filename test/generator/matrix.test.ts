@@ -17,7 +17,7 @@ import { kinds } from "../../src/core/tool-spec.js";
 import { applyPlan } from "../../src/system/apply.js";
 import { repository, scratch } from "../support/cli.js";
 import { generate, script } from "../support/project.js";
-import { awkwardText, read, write } from "./support.js";
+import { awkwardText, read, readJson, write } from "./support.js";
 
 const toolLists = ["none", ["shop", "hello", ...kinds.map((kind) => `my_${kind}:${kind}`)].join()];
 const combinations = transportChoices.flatMap((transport) =>
@@ -39,7 +39,11 @@ beforeAll(async () => {
   for (const [index, { tools, answers }] of combinations.entries()) {
     const directory = join(folder, `${index}-${Object.values(answers).join("-")}`, "notes");
     const plan = projectPlan(
-      await draftProject({ directory, answers, tools: parseToolList(tools) }),
+      await draftProject({
+        directory,
+        answers: { ...answers, id: "0123abcd" },
+        tools: parseToolList(tools),
+      }),
     );
     const files = new Map(plan.changes.map(({ path, text }) => [path, text]));
     projects.push({ answers, files });
@@ -113,7 +117,8 @@ test("a project declares what it imports, at exact versions, and nothing it has 
 test("the built command, with its precompiled templates, writes what the source does", async () => {
   const tools = toolLists[1];
   const root = await generate(["--tools", tools, "--description", awkwardText, "--pm", "npm"]);
-  const answers = { description: awkwardText, packageManager: "npm" };
+  const { id } = readJson(root, ".mcp-gen/project.json").answers;
+  const answers = { id, description: awkwardText, packageManager: "npm" };
   const project = await draftProject({ directory: root, answers, tools: parseToolList(tools) });
 
   for (const { path, text } of projectPlan(project).changes) {

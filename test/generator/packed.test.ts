@@ -64,7 +64,7 @@ beforeAll(async () => {
 test(
   "the default project: four green cells, its own checks, and one order from its tarball",
   async () => {
-    const { root, cells, smoke, next } = await create("");
+    const { root, cells, smoke, next, answers } = await create("");
     expect(cells).toEqual([
       "http legacy true",
       "http modern true",
@@ -78,6 +78,7 @@ test(
     expect((await shell(root, "npm test && npm run lint")).stdout).toMatch(
       /Test Files +\d+ passed/,
     );
+    expect((await shell(root, "mcp-gen upgrade")).stdout).toContain("Nothing to change");
     expect((await shell(root, "git check-ignore .env build")).stdout).toBe(".env\nbuild");
 
     await shell(root, "npm pack");
@@ -100,7 +101,9 @@ test(
       expect(await call("place_order", order.input)).toEqual({ order_id: order.result.order_id });
       expect((await call("search_orders", {})).orders).toHaveLength(1);
     });
-    expect(Object.keys(snapshot(home))).toContainEqual(expect.stringMatching(/my-server\.sqlite$/));
+    expect(Object.keys(snapshot(home))).toContainEqual(
+      expect.stringContaining(`/my-server-${answers.id}.sqlite`),
+    );
   },
   slow,
 );

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { spawn } from "@lydell/node-pty";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { binPath, scratch, scratchEnv } from "../support/cli.js";
+import { binPath, mcpGen, scratch, scratchEnv } from "../support/cli.js";
 import { generate } from "../support/project.js";
 import { edit, isRunning, pathWith, read, readJson, write } from "./support.js";
 
@@ -114,12 +114,16 @@ test("add-tool asks for all that is open, and remove asks before it deletes edit
   const path = "src/tools/send-invoice.ts";
   const adding = await terminal("mcp-gen", ["add-tool"], root);
   await adding.on("What is its name?", "sendInvoice", enter);
+  await adding.on("What kind of tool is send_invoice?");
+  // Nobody waits for a question, and what is written meanwhile stays.
+  expect((await mcpGen(["add-tool", "other"], { cwd: root })).stderr).toBe("");
   await adding.on("What kind of tool is send_invoice?", enter);
   await adding.on("Describe it", "Mail it.", enter);
   await adding.on("What are its arguments?", "to:string", enter);
   await adding.on("What does it return?", enter);
   expect(await adding.exitCode).toBe(0);
   expect(read(root, path)).toMatch(/"Mail it.",\s+effect: "write",\s+input: .*to: z.string/);
+  expect(read(root, "src/tools/index.ts")).toMatch(/other\.js[^]*send-invoice\.js/);
 
   edit(root, path, (text) => `${text}// mine\n`);
   for (const [key, exitCode, stays] of [

@@ -1,5 +1,6 @@
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { scratch } from "../support/cli.js";
 
 /** Everything below a folder but node_modules: each file's text, and null for a folder. */
@@ -30,6 +31,21 @@ export function editJson(root, path, change) {
   change(value);
   write(root, path, `${JSON.stringify(value, null, 2)}\n`);
 }
+
+/** Makes a project look as if an earlier version had written a file differently. */
+export function age(root, path, change) {
+  const text = change(existsSync(join(root, path)) ? read(root, path) : "");
+  write(root, path, text);
+  editJson(root, ".mcp-gen/pristine.json", (texts) => (texts[path] = text));
+  editJson(root, ".mcp-gen/project.json", (state) => (state.version = "0.0.9"));
+}
+
+/** The environment in which a command is killed before its `nth` change to the disk, or call of `only`. */
+export const killedAt = (nth, only) => ({
+  NODE_OPTIONS: `--require ${JSON.stringify(fileURLToPath(new URL("kill.cjs", import.meta.url)))}`,
+  KILL_AT: `${nth}`,
+  KILL_ON: only,
+});
 
 /** A PATH on which `name` is a shell script. */
 export function pathWith(name, body, rest = process.env.PATH) {

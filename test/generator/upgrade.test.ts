@@ -1,6 +1,6 @@
 import { existsSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { parseEnv } from "node:util";
+import { parse as parseEnv } from "dotenv";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { projectPlan } from "../../src/core/project.js";
@@ -9,24 +9,31 @@ import { requireProject } from "../../src/system/project.js";
 import { addUpstream } from "../../src/targets/typescript/sync.js";
 import { mcpGen } from "../support/cli.js";
 import { generate } from "../support/project.js";
-import { edit, editJson, read, readJson, snapshot, write } from "./support.js";
+import { age, edit, editJson, read, readJson, snapshot, write } from "./support.js";
 
 const file = "src/runtime/start.ts";
 const upgrade = (root, ...args) => mcpGen(["upgrade", "--json", ...args], { cwd: root });
+const idOf = (root) => readJson(root, ".mcp-gen/project.json").answers.id;
 const firstLine = (line) => (text) => text.replace(/.*/, line);
-
-/** Makes a project look as if an earlier version had written a file differently. */
-function age(root, path, change) {
-  const text = change(existsSync(join(root, path)) ? read(root, path) : "");
-  write(root, path, text);
-  editJson(root, ".mcp-gen/pristine.json", (texts) => (texts[path] = text));
-  editJson(root, ".mcp-gen/project.json", (state) => (state.version = "0.0.9"));
-}
 
 test("a current project needs no change", async () => {
   const { exitCode, json } = await upgrade(await generate());
 
   expect([exitCode, json.changes]).toEqual([0, []]);
+});
+
+test("each new project has its own id, and one that has none gets none", async () => {
+  const [root, other] = await Promise.all([generate(), generate()]);
+  expect(idOf(root)).toMatch(/^[0-9a-f]{8}$/);
+  expect(idOf(root)).not.toBe(idOf(other));
+  expect(read(root, "src/index.ts")).toContain(`id: "${idOf(root)}"`);
+  editJson(root, ".mcp-gen/project.json", (state) => delete state.answers.id);
+  age(root, "src/index.ts", (text) => text.replace(/.*\n +id: .*\n/, ""));
+
+  await upgrade(root, "--transport", "stdio");
+
+  expect(idOf(root)).toBeUndefined();
+  expect(read(root, "src/index.ts")).not.toContain("id:");
 });
 
 test("an untouched project becomes a fresh one, and the dry run's diff does the same", async () => {
@@ -139,7 +146,9 @@ test.each([
 ])("%s becomes what %s creates", async (from, to) => {
   const [root, wanted] = await Promise.all([generate(from.split(" ")), generate(to.split(" "))]);
   const files = (folder) =>
-    Object.entries(snapshot(folder)).filter(([path]) => !/\.env$|\/$/.test(path));
+    Object.entries(snapshot(folder))
+      .filter(([path]) => !/\.env$|\/$/.test(path))
+      .map(([path, text]) => [path, text.replace(idOf(folder), "ID")]);
 
   const { json } = await upgrade(root, ...to.split(" "));
 
@@ -166,9 +175,8 @@ test("a change of store keeps the old URL as a comment, and shows no secret", as
   expect(read(root, ".env")).toContain("# MCP_STORE_URL=redis://:old-secret@127.0.0.1");
   expect(parseEnv(read(root, ".env"))).toEqual({
     MINE: "1",
-    POSTGRES_PASSWORD: expect.any(String),
     MCP_STORE_URL: args[3],
-    MCP_AUTH_TOKENS: expect.stringMatching(/^me:/),
+    MCP_AUTH_TOKENS: expect.stringMatching(/^local:/),
   });
   expect(statSync(join(root, ".env")).mode & 0o777).toBe(0o600);
 });
@@ -184,7 +192,7 @@ test("a prototype goes to production around the user's own settings", async () =
   expect(json).toMatchObject({ ok: true, conflicts: [] });
   expect(parseEnv(read(root, ".env"))).toMatchObject({
     MCP_STORE_URL: url,
-    MCP_AUTH_TOKENS: expect.stringMatching(/^me:/),
+    MCP_AUTH_TOKENS: expect.stringMatching(/^local:/),
   });
   expect(read(root, ".env.example")).toMatch(/MCP_AUTH_TOKENS[^]*BILLING_URL=\n$/);
   expect((await upgrade(root, "--store-url", url)).json).toMatchObject({ changes: [], notes: [] });

@@ -57,11 +57,12 @@ const storeUrls: Record<StoreName, string> = {
 
 /** The workflow, and the container and compose files that these answers call for, by path. */
 export function deploymentFiles(answers: Answers): [string, string][] {
-  const { transport, store, auth, packageManager } = answers;
+  const { transport, store, auth, packageManager, ownDatabase } = answers;
   const data = {
     ...toolchains[packageManager],
     packageManager,
     storeUrl: storeUrls[store],
+    bundled: !ownDatabase,
     sqlite: store === "sqlite",
     open: auth === "none",
   };
@@ -73,12 +74,15 @@ export function deploymentFiles(answers: Answers): [string, string][] {
   if (http) {
     files.push(["Dockerfile", text("Dockerfile.hbs")], [".dockerignore", text("dockerignore")]);
   }
-  if (database) {
-    const head = text(`compose/${http ? "replicas" : "database-only"}.yaml.hbs`);
-    files.push(["compose.yaml", head + text(`compose/${store}.yaml.hbs`)]);
-    if (http) files.push(["nginx.conf", text("nginx.conf")]);
+  if (database && http) {
+    const service = ownDatabase ? "" : `\n${text(`compose/${store}.yaml.hbs`)}`;
+    files.push(["compose.yaml", text("compose/replicas.yaml.hbs") + service]);
+    files.push(["nginx.conf", text("nginx.conf")]);
   } else if (http) {
     files.push(["compose.yaml", text("compose/single.yaml.hbs")]);
+  } else if (database && !ownDatabase) {
+    const parts = ["database-only", store].map((name) => text(`compose/${name}.yaml.hbs`));
+    files.push(["compose.yaml", parts.join("")]);
   }
   return files;
 }

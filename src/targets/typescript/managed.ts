@@ -22,8 +22,12 @@ const conditions: Record<string, (answers: Answers) => boolean> = {
 const storeUrlHelp: Record<StoreName, string> = {
   memory: "# MCP_STORE_URL=memory:",
   sqlite: "# Unset, it is a file in your data folder.\n# MCP_STORE_URL=sqlite:data/store.sqlite",
-  redis: "MCP_STORE_URL=redis://127.0.0.1:6379",
-  postgres: "POSTGRES_PASSWORD=PASSWORD\nMCP_STORE_URL=postgres://mcp:PASSWORD@127.0.0.1:5432/mcp",
+  redis: `MCP_STORE_URL=redis://127.0.0.1:6379
+
+# The server refuses a Redis that can lose records: a retried write could then run twice. Give Redis
+# "appendonly yes", "appendfsync always" and "maxmemory-policy noeviction", or accept that risk:
+# MCP_STORE_ALLOW_LOSS=true`,
+  postgres: "MCP_STORE_URL=postgres://mcp:PASSWORD@127.0.0.1:5432/mcp",
 };
 
 /** Written once, and the user's from then on. */
@@ -51,8 +55,10 @@ function projectFiles(answers: Answers, wanted: (path: string) => boolean): Map<
     http,
     token: http && answers.auth === "token",
     oauth: http && answers.auth === "oauth",
+    id: answers.id ?? null,
     storeUrlHelp: storeUrlHelp[answers.store],
     database: hasDatabase(answers),
+    bundled: answers.ownDatabase ? null : answers.store,
     defaults: defaults(answers),
   };
   const files = new Map<string, string>();

@@ -1,0 +1,43 @@
+// Whether an entry that is already in a client's file is this server's. A guess counts as no: the
+// entry may be another server's, with that server's credentials.
+import { existsSync, realpathSync } from "node:fs";
+import { isAbsolute, join, resolve } from "node:path";
+import type { Scope } from "../core/client-names.js";
+import type { Entry } from "./document.js";
+import { type Connection, isNode, urlOf } from "./entry.js";
+
+interface Identity {
+  root: string;
+  script: string | undefined;
+  /** From the server's own settings. */
+  url: string | undefined;
+}
+
+const projectVariable = /^\$\{(workspaceFolder|CLAUDE_PROJECT_DIR(:-\.)?)\}(?=$|[\\/])/;
+const loopbackHost = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+
+const real = (path: string): string => (existsSync(path) ? realpathSync(path) : resolve(path));
+
+function runsScript(entry: Entry, root: string, script: string, scope: Scope): boolean {
+  // In a user's file, a variable or a relative path stands for whichever folder is open.
+  const expand = (path: string) =>
+    scope === "project" ? path.replace(projectVariable, () => root) : path;
+  const cwd = expand(typeof entry.cwd === "string" ? entry.cwd : ".");
+  // Another program, such as docker or ssh, may take a relative path from somewhere else.
+  const knowsFolder = isNode(entry.command) && (scope === "project" || isAbsolute(cwd));
+  return [entry.command, ...(Array.isArray(entry.args) ? entry.args : [])]
+    .map((word) => expand(String(word)))
+    .filter((path) => isAbsolute(path) || knowsFolder)
+    .some((path) => real(resolve(root, cwd, path)) === real(join(root, script)));
+}
+
+export function isOurs(entry: Entry, server: Identity, scope: Scope, wanted: Connection): boolean {
+  const url = urlOf(entry);
+  if (url === undefined) {
+    return server.script !== undefined && runsScript(entry, server.root, server.script, scope);
+  }
+  if (wanted.transport === "http" && url === wanted.url) return true;
+  // Any of the user's projects may listen on this project's loopback port.
+  const isShared = scope === "user" && loopbackHost.test(URL.parse(url)?.hostname ?? "");
+  return url === server.url && !isShared;
+}

@@ -1,0 +1,54 @@
+// Reads and edits the text of a .env file. The server reads it with the same parser.
+import { isDeepStrictEqual } from "node:util";
+import { parse } from "dotenv";
+import { UsageError } from "./errors.js";
+
+export const parseDotenv = (text: string): Record<string, string | undefined> => parse(text);
+
+/** What looks like a line that sets `name`, with the further lines of a value in quotes. */
+const assignments = (name: string): RegExp =>
+  new RegExp(
+    `^[^\\S\\n]*(export\\s+)?${name}(\\s*=|:\\s)(\\s*(["'\`])((?!\\4)[^])*\\4[ \\t]*(#.*)?$|.*)`,
+    "gm",
+  );
+
+const othersIn = (text: string, name: string) => ({ ...parse(text), [name]: undefined });
+
+/** An edit must change its own setting, and no other. */
+function checked(before: string, after: string, name: string, value: string | undefined): string {
+  const keepsOthers = isDeepStrictEqual(othersIn(before, name), othersIn(after, name));
+  if (keepsOthers && parse(after)[name] === value) return after;
+  throw new UsageError(
+    `${name} cannot be changed in .env without a change to another setting. Look there for a quote that is not closed, or a line that ends in a colon.`,
+  );
+}
+
+/** Turns every line that sets `name` into a comment. */
+export function withoutSetting(text: string, name: string): string {
+  let result = text;
+  for (const { 0: lines, index } of [...text.matchAll(assignments(name))].reverse()) {
+    const edited =
+      result.slice(0, index) + lines.replace(/^/gm, "# ") + result.slice(index + lines.length);
+    // What lies inside another setting's value only looks like a line of its own.
+    if (isDeepStrictEqual(othersIn(text, name), othersIn(edited, name))) result = edited;
+  }
+  return checked(text, result, name, undefined);
+}
+
+/** The format has no escapes, so this takes the first way of quoting that reads back the same. */
+function settingLine(name: string, value: string): string {
+  if (/^[\w@%+=:,./?-]*$/.test(value)) return `${name}=${value}`;
+  const line = ["'", '"', "`"]
+    .filter((quote) => !value.includes(quote))
+    .map((quote) => `${name}=${quote}${value}${quote}`)
+    .find((candidate) => parse(candidate)[name] === value);
+  if (!line) throw new UsageError(`The value of ${name} has too many kinds of quotes for .env.`);
+  return line;
+}
+
+/** Sets `name` on a new last line. An earlier value stays as a comment. */
+export function withSetting(text: string, name: string, value: string, comment?: string): string {
+  const rest = withoutSetting(text, name).trimEnd();
+  const lines = [...(rest ? [rest, ""] : []), ...(comment ? [`# ${comment}`] : [])];
+  return checked(text, [...lines, settingLine(name, value), ""].join("\n"), name, value);
+}
