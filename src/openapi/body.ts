@@ -3,7 +3,7 @@ import type { Shape } from "../core/tool-spec.js";
 import type { Document } from "./document.js";
 import { asFile, fileShape, TEXT_TYPE, withFilesExposed } from "./files.js";
 import { type Input, mediaTypes, parameterInput, styleOf } from "./inputs.js";
-import { type Json, object, text, Unimportable } from "./json.js";
+import { type Json, object, shown, text, Unimportable } from "./json.js";
 import { withPortableKeys } from "./keys.js";
 import type { Operation } from "./operations.js";
 import { prose } from "./prose.js";
@@ -135,7 +135,7 @@ function contentBody(
 /** Without a style, a list repeats its field, and an object is sent as JSON. */
 function fieldStyle(document: Document, encoding: Json, shape: Shape): Style | undefined {
   if ((encoding.style ?? encoding.explode ?? encoding.allowReserved) === undefined) {
-    return JSON_TYPE.test(String(encoding.contentType)) ? AS_JSON : undefined;
+    return JSON_TYPE.test(shown(encoding.contentType)) ? AS_JSON : undefined;
   }
   const spread: Style | undefined =
     shape.type === "object" ? { style: "form", explode: true } : undefined;

@@ -4,7 +4,7 @@ import type { Field } from "../core/tool-spec.js";
 import { type Body, FORM_TYPE } from "./body.js";
 import type { Document } from "./document.js";
 import { HTTP_TOKEN, type Input } from "./inputs.js";
-import { type Json, list, object, text, Unimportable } from "./json.js";
+import { type Json, list, object, shown, text, Unimportable } from "./json.js";
 import type { Operation } from "./operations.js";
 import {
   type Circumstances,
@@ -61,7 +61,7 @@ export class Credentials {
   }
 
   private fromScheme({ type, scheme, name, in: place }: Json): CredentialSpec | undefined {
-    const kind = String(type === "http" ? scheme : type).toLowerCase();
+    const kind = shown(type === "http" ? scheme : type).toLowerCase();
     if (kind === "basic") {
       return this.add({
         id: "basic",

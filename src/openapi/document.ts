@@ -1,5 +1,5 @@
 import { UsageError } from "../core/errors.js";
-import { type Json, object } from "./json.js";
+import { type Json, object, shown } from "./json.js";
 import { loadReferences } from "./references.js";
 import { cause, label, Sources, toUrl } from "./source.js";
 
@@ -17,12 +17,13 @@ export interface Document {
 export async function readDocument(source: string, allowed: string[] = []): Promise<Document> {
   const sources = new Sources(allowed);
   const start = toUrl(source);
-  const { url, value: root } = await sources.root(start).catch((error: unknown) => {
+  const unreadable = (error: unknown): never => {
     throw new UsageError(`Cannot read ${label(start)}: ${cause(error)}.`);
-  });
+  };
+  const { url, value: root } = await sources.root(start).catch(unreadable);
   checkVersion(root, label(url));
 
-  const target = await loadReferences(sources, url, root);
+  const target = await loadReferences(sources, url, root).catch(unreadable);
   function resolve(node: unknown): Json {
     const { $ref, ...beside } = object(node);
     return typeof $ref === "string" ? { ...target(node), ...beside } : object(node);
@@ -39,9 +40,9 @@ function checkVersion(root: unknown, file: string): asserts root is Json {
   }
   // Unquoted in YAML, 2.0 and 3.0 are the numbers 2 and 3.
   const supported = openapi === undefined ? /^2(\.0)?$/ : /^3(\.[012](\..*)?)?$/;
-  if (!supported.test(String(openapi ?? swagger))) {
+  if (!supported.test(shown(openapi ?? swagger))) {
     throw new UsageError(
-      `${file} has version ${String(openapi ?? swagger)}. Swagger 2.0 and OpenAPI 3.0 to 3.2 can be imported.`,
+      `${file} has version ${shown(openapi ?? swagger)}. Swagger 2.0 and OpenAPI 3.0 to 3.2 can be imported.`,
     );
   }
 }

@@ -1,7 +1,7 @@
 import { type FileSpec, type Location, type Style, styles } from "../core/api-spec.js";
 import type { SecretValue, Shape } from "../core/tool-spec.js";
 import type { Document } from "./document.js";
-import { type Json, list, object, text, Unimportable } from "./json.js";
+import { type Json, list, object, shown, text, Unimportable } from "./json.js";
 import type { Operation } from "./operations.js";
 import { prose } from "./prose.js";
 import { isScalar, toShape } from "./shapes.js";
@@ -44,7 +44,7 @@ export function declaredParameters(document: Document, { node, pathItem }: Opera
       const name = text(parameter.name);
       if (!name || !text(parameter.in))
         throw new Unimportable('a parameter has no "name" or no "in"');
-      all.set(`${String(parameter.in)} ${parameter.in === "header" ? name.toLowerCase() : name}`, {
+      all.set(`${shown(parameter.in)} ${parameter.in === "header" ? name.toLowerCase() : name}`, {
         ...parameter,
         name,
       });
@@ -91,7 +91,7 @@ export function parameterInputs(document: Document, path: string, declared: Json
           return parameterInput(document, parameter, parameter.in);
         default:
           throw new Unimportable(
-            `${name} is "in: ${String(parameter.in)}", which is not a place in a request`,
+            `${name} is "in: ${shown(parameter.in)}", which is not a place in a request`,
           );
       }
     },
@@ -127,7 +127,7 @@ export function styleOf(
     : declared.style === "cookie"
       ? "form"
       : styles.find((each) => each === (declared.style ?? usual));
-  if (!style) throw new Unimportable(`the style "${String(declared.style)}" is unknown`);
+  if (!style) throw new Unimportable(`the style "${shown(declared.style)}" is unknown`);
   const explode = document.swagger
     ? declared.collectionFormat === "multi"
     : Boolean(declared.explode ?? style === "form");

@@ -19,6 +19,10 @@ export function text(value: unknown): string | undefined {
   return typeof value === "string" && value.trim() !== "" ? value : undefined;
 }
 
+/** Any value, for a message or a comparison. Not String: YAML aliases can make a list endless. */
+export const shown = (value: unknown): string =>
+  typeof value === "object" && value !== null ? "(not text)" : String(value);
+
 /** The other way round: `default: "20"` where a number belongs. Anything else stays as it is. */
 export function numeral(value: unknown): unknown {
   return typeof value === "string" && /^-?\d+(\.\d+)?$/.test(value) ? Number(value) : value;

@@ -1,5 +1,5 @@
 import type { Document } from "./document.js";
-import { isObject, type Json, list, object } from "./json.js";
+import { isObject, type Json, list, object, text } from "./json.js";
 
 const LOWER_BOUNDS = ["minimum", "minLength", "minItems"];
 const UPPER_BOUNDS = ["maximum", "maxLength", "maxItems"];
@@ -9,20 +9,52 @@ export const CONDITIONAL = "x-mcp-gen-conditional";
 
 export const choicesOf = (schema: Json): unknown => schema.oneOf ?? schema.anyOf;
 
+/** Large documents reach one schema thousands of times. */
+const flattened = new WeakMap<Json, Json>();
+
 /** One schema with its `$ref` and `allOf` folded in. */
 export function flatten(document: Document, node: unknown): Json {
-  const parts = new Set<Json>();
-  let schema: Json = {};
-  const add = (part: Json): void => {
-    if (parts.has(part)) return;
-    parts.add(part);
-    const { $ref, allOf, ...own } = part;
-    if (typeof $ref === "string") add(document.target(part));
-    for (const each of list(allOf)) add(object(each));
-    schema = merge(schema, withConditional(own));
-  };
-  add(object(node));
+  const root = Object.keys(object(node)).join() === "$ref" ? document.target(node) : object(node);
+  if (!flattened.has(root)) flattened.set(root, fold(partsOf(document, root)));
+  return flattened.get(root)!;
+}
+
+function fold(parts: Json[]): Json {
+  const schema = parts.reduce<Json>(
+    (sum, { $ref: _ref, allOf: _all, ...own }) => merge(sum, withConditional(own)),
+    {},
+  );
+  // These two grow with every part, so they are joined once and not copied at each step.
+  const having = (key: string): unknown[] => parts.map((part) => part[key]).filter(Boolean);
+  const [required, properties] = [having("required"), having("properties")];
+  if (required.length > 1) schema.required = required.flatMap(list);
+  if (properties.length > 1) {
+    const all = new Map<string, unknown>();
+    for (const [name, field] of properties.flatMap((each) => Object.entries(object(each)))) {
+      all.set(name, all.has(name) ? { allOf: [all.get(name), field] } : field);
+    }
+    schema.properties = Object.fromEntries(all);
+  }
   return schema;
+}
+
+/** Each schema once, after those that it includes. A loop, as a chain may be thousands long. */
+function partsOf(document: Document, root: Json): Json[] {
+  const parts: Json[] = [];
+  const seen = new Set<Json>();
+  const pending = [{ part: root, opened: false }];
+  for (let next; (next = pending.pop());) {
+    const { part, opened } = next;
+    if (opened) parts.push(part);
+    if (seen.has(part)) continue;
+    seen.add(part);
+    pending.push({ part, opened: true });
+    const target = typeof part.$ref === "string" ? [document.target(part)] : [];
+    for (const each of [...target, ...list(part.allOf)].reverse()) {
+      pending.push({ part: object(each), opened: false });
+    }
+  }
+  return parts;
 }
 
 function withConditional(schema: Json): Json {
@@ -37,25 +69,14 @@ function withConditional(schema: Json): Json {
 function merge(a: Json, b: Json): Json {
   const merged = { ...a, ...b };
   const both = (key: string) => a[key] !== undefined && b[key] !== undefined;
-  if (both("properties")) {
-    const properties = new Map(Object.entries(object(a.properties)));
-    for (const [name, schema] of Object.entries(object(b.properties))) {
-      properties.set(
-        name,
-        properties.has(name) ? { allOf: [properties.get(name), schema] } : schema,
-      );
-    }
-    merged.properties = Object.fromEntries(properties);
-    // `b` extends a type that has subtypes, so the result is one of them.
-    if (!b.discriminator) delete merged.discriminator;
-  }
+  // `b` extends a type that has subtypes, so the result is one of them.
+  if (both("properties") && !b.discriminator) delete merged.discriminator;
   // Only one list of choices can become a union.
   const displaced = choicesOf(b) && choicesOf(b) !== choicesOf(a) ? list(choicesOf(a)) : [];
   if (displaced.length > 0) Object.assign(merged, { oneOf: b.oneOf, anyOf: b.anyOf });
   if (displaced.length > 0 || both(CONDITIONAL)) {
     merged[CONDITIONAL] = [...list(a[CONDITIONAL]), ...displaced, ...list(b[CONDITIONAL])];
   }
-  if (both("required")) merged.required = [...list(a.required), ...list(b.required)];
   if (both("items")) merged.items = { allOf: [a.items, b.items] };
   if (both("enum")) {
     const allowed = new Set(list(a.enum));
@@ -63,8 +84,8 @@ function merge(a: Json, b: Json): Json {
     if (shared.length > 0) merged.enum = shared;
   }
   for (const key of LOWER_BOUNDS.filter(both))
-    merged[key] = Math.max(Number(a[key]), Number(b[key]));
+    merged[key] = Math.max(Number(text(a[key])), Number(text(b[key])));
   for (const key of UPPER_BOUNDS.filter(both))
-    merged[key] = Math.min(Number(a[key]), Number(b[key]));
+    merged[key] = Math.min(Number(text(a[key])), Number(text(b[key])));
   return merged;
 }

@@ -1,6 +1,6 @@
 import { $RefParser, type FileInfo } from "@apidevtools/json-schema-ref-parser";
 import { isObject, type Json, object, Unimportable } from "./json.js";
-import { cause, label, type Sources } from "./source.js";
+import { cause, label, MAX_DEPTH, type Sources } from "./source.js";
 
 /** Stands in for a file that could not be read, so that only the operations that need it fail. */
 const UNREADABLE = "x-mcp-gen-unreadable";
@@ -69,6 +69,8 @@ export async function loadReferences(
       if (typeof found.$ref === "string") return "it only leads to itself";
       return (found[UNREADABLE] as string | undefined) ?? found;
     } catch (error) {
+      // The library's own limit on a reference to a reference.
+      if (error instanceof RangeError) return "it leads through over 500 other references";
       const { source = "" } = error as { source?: string };
       return (
         problems.get(withoutHash(ref)) ??
@@ -95,17 +97,19 @@ function scan(root: unknown): { references: [Json, string][]; named: Map<unknown
   const references: [Json, string][] = [];
   const named = new Map<unknown, string>();
   const seen = new Set<object>();
-  function visit(node: unknown, pointer: string): void {
+  function visit(node: unknown, pointer: string, depth: number): void {
     if (typeof node !== "object" || node === null || seen.has(node)) return;
     seen.add(node);
+    // YAML aliases can lead deeper than the text itself is nested.
+    if (depth > MAX_DEPTH) throw new Error(`it is nested over ${MAX_DEPTH} levels deep`);
     if (isObject(node) && typeof node.$ref === "string") references.push([node, pointer]);
     if ("$id" in node) named.set(node.$id, pointer.replaceAll("%", "%25"));
     if ("$anchor" in node) named.set(`#${node.$anchor}`, pointer.replaceAll("%", "%25"));
     for (const [key, child] of Object.entries(node)) {
       if (typeof child !== "object") continue;
-      visit(child, `${pointer}/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`);
+      visit(child, `${pointer}/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`, depth + 1);
     }
   }
-  visit(root, "#");
+  visit(root, "#", 0);
   return { references, named };
 }

@@ -1,12 +1,14 @@
 import type { Shape } from "../core/tool-spec.js";
 import { type Json, list, numeral, text } from "./json.js";
-import { isPortable, matches, textsFor } from "./patterns.js";
+import { isEnforceable, textsFor } from "./patterns.js";
 
 type NumberShape = Extract<Shape, { type: "number" | "integer" }>;
 type StringShape = Extract<Shape, { type: "string" }>;
 
 /** No sample is made longer than this, so no larger minimum is carried over. */
 const MAX_MINIMUM = 1000;
+/** The values in one sample. */
+const MAX_SAMPLE_SIZE = 10_000;
 
 const FORMAT_SAMPLES = new Map([
   ["date", "2030-01-31"],
@@ -42,8 +44,23 @@ export function size(written: unknown, largest = Number.MAX_SAFE_INTEGER): numbe
     : undefined;
 }
 
-export const minimumSize = (value: unknown): number | undefined =>
-  size(value, MAX_MINIMUM) || undefined;
+const minimumSize = (value: unknown): number | undefined => size(value, MAX_MINIMUM) || undefined;
+
+/** A list's minimum, unless a sample of it would be huge: those of nested lists multiply. */
+export function minimumItems(value: unknown, items: Shape): number | undefined {
+  const minimum = minimumSize(value);
+  return minimum && minimum * sampleSize(items) <= MAX_SAMPLE_SIZE ? minimum : undefined;
+}
+
+function sampleSize(shape: Shape): number {
+  if (shape.type === "array") return (shape.minItems ?? 1) * sampleSize(shape.items);
+  if (shape.type === "union") return sampleSize(shape.options[0]!);
+  if (shape.type !== "object") return 1;
+  return shape.fields.reduce(
+    (sum, field) => sum + (field.optional ? 0 : sampleSize(field.shape)),
+    1,
+  );
+}
 
 export function numberShape(schema: Json, type: "number" | "integer"): Shape {
   const { minimum, maximum, exclusiveMinimum, exclusiveMaximum } = schema;
@@ -100,7 +117,7 @@ export function stringShape(schema: Json): Shape {
   const examples = [shape.example, schema.example, ...list(schema.examples)];
   const example =
     pattern &&
-    isPortable(pattern) &&
+    isEnforceable(pattern) &&
     [...examples, ...textsFor(pattern, shape.minLength)].find(
       (each) => each !== "" && fits({ ...shape, pattern }, each),
     );
@@ -121,7 +138,7 @@ export function fits(shape: Shape, value: unknown): boolean {
         typeof value === "string" &&
         value.length >= (shape.minLength ?? 0) &&
         value.length <= (shape.maxLength ?? Infinity) &&
-        (shape.pattern === undefined || matches(shape.pattern, value))
+        (shape.pattern === undefined || new RegExp(shape.pattern).test(value))
       );
     case "number":
     case "integer":

@@ -1,6 +1,6 @@
 import type { Field, Shape } from "../core/tool-spec.js";
 import type { Document } from "./document.js";
-import { isObject, type Json, list, numeral, object, text } from "./json.js";
+import { isObject, type Json, list, numeral, object, text, Unimportable } from "./json.js";
 import { keysOf, withPortableKeys } from "./keys.js";
 import { choicesOf, CONDITIONAL, flatten } from "./merge.js";
 import { prose } from "./prose.js";
@@ -8,17 +8,23 @@ import {
   fits,
   impliedType,
   isRounded,
-  minimumSize,
+  minimumItems,
   numberShape,
   size,
   stringShape,
 } from "./scalars.js";
 import { ANY, union } from "./unions.js";
 
-/** Tried in turn until the shape is within MAX_COST; the last is taken at any cost. */
-const DEPTHS = [8, 5, 4, 3, 2];
-/** Roughly the characters that the shape adds to the tool list. */
-const MAX_COST = 16_000;
+/** Roughly the characters that a shape should add to the tool list, and the most that it may. */
+const WANTED_COST = 16_000;
+const MAX_COST = 500_000;
+/** Tried in turn until the shape is within the budget. */
+const ATTEMPTS = [
+  ...[8, 5, 4, 3].map((depth) => ({ depth, budget: WANTED_COST })),
+  ...[2, 1].map((depth) => ({ depth, budget: MAX_COST })),
+];
+/** Of choices directly within choices. */
+const MAX_NESTED_CHOICES = 20;
 const MAX_ENUM_VALUES = 500;
 const MAX_DESCRIPTION_BYTES = 800;
 
@@ -58,15 +64,14 @@ interface Place {
  * which pass any content on. With `asArguments`, the outermost keys are kept whatever they are.
  */
 export function toShape(document: Document, node: unknown, asArguments = false): Shape {
-  for (let attempt = 0; ; attempt++) {
-    const budget = attempt === DEPTHS.length - 1 ? Infinity : MAX_COST;
+  for (const { depth, budget } of ATTEMPTS) {
     try {
-      const walk = { document, ancestors: new Set(), budget };
-      return convert(walk, node, { depth: DEPTHS[attempt]!, asArguments });
+      return convert({ document, ancestors: new Set(), budget }, node, { depth, asArguments });
     } catch (error) {
       if (error !== tooLarge) throw error;
     }
   }
+  throw new Unimportable(`one of its schemas has over ${MAX_COST} characters at its top level`);
 }
 
 /** A scalar is the same at any depth, and large documents reach each one thousands of times. */
@@ -119,6 +124,7 @@ function bareShape(walk: Walk, schema: Json, place: Place): Shape {
   const choices = list(choicesOf(schema));
   // A subtype inherits its parent's list of subtypes.
   if (choices.length === 0 || chosenFrom.includes(choices)) return typed(schema);
+  if (chosenFrom.length === MAX_NESTED_CHOICES) return ANY;
   const options = choices.filter((choice) => object(choice).type !== "null");
   // Choices that only add rules shape nothing, but they may name keys.
   if (!options.some((option) => SHAPING_KEYS.some((key) => key in object(option)))) {
@@ -201,7 +207,7 @@ function typedShape(walk: Walk, schema: Json, type: unknown, place: Place): Shap
       return {
         type,
         items,
-        minItems: minimumSize(schema.minItems),
+        minItems: minimumItems(schema.minItems, items),
         maxItems: size(schema.maxItems),
       };
     }

@@ -9,6 +9,9 @@ import { interruption } from "../system/interrupt.js";
 
 const MAX_BYTES = 64 * 1024 * 1024;
 const MAX_FILES = 5000;
+export const MAX_DEPTH = 300;
+/** The keys that all the `<<` merges of one file may copy. */
+const MAX_MERGED_KEYS = 1_000_000;
 const MAX_REDIRECTS = 5;
 const FETCH_SECONDS = 60;
 
@@ -115,11 +118,16 @@ function parse(content: string): unknown {
   try {
     return load(isJson ? stripComments(content, " ") : content, {
       schema: CORE_SCHEMA.withTags(mergeTag),
-      maxDepth: 300,
+      maxDepth: MAX_DEPTH,
+      maxTotalMergeKeys: MAX_MERGED_KEYS,
     });
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const { mark, reason } = error;
+    if (reason.includes("maxTotalMergeKeys")) {
+      throw new Error(`its << merges copy over ${MAX_MERGED_KEYS} keys; use $ref instead`);
+    }
+    if (reason.includes("maxDepth")) throw new Error(`it is nested over ${MAX_DEPTH} levels deep`);
     if (!mark) throw new Error(reason);
     const near = content.slice(mark.position - Math.min(mark.column, 20), mark.position + 20);
     // Spelled out, a tab or a no-break space can be seen.

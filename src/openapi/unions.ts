@@ -2,6 +2,9 @@ import type { ObjectShape, Shape } from "../core/tool-spec.js";
 
 export const ANY: Shape = { type: "any" };
 
+/** Each option lists the keys of all the others. Past this many in all, they take any keys. */
+const MAX_MIXED_KEYS = 10_000;
+
 /** Any one of the shapes. With `mixable`, as for `anyOf`, an object may have the keys of several. */
 export function union(shapes: Shape[], { mixable = false } = {}): Shape {
   let options = [...new Map(shapes.map((shape) => [JSON.stringify(shape), shape])).values()];
@@ -36,6 +39,7 @@ function mixed(options: Shape[]): Shape[] {
   const all = new Set(objects.flatMap(namesOf));
   return options.map((option) => {
     if (option.type !== "object" || option.rest) return option;
+    if (objects.length * all.size > MAX_MIXED_KEYS) return { ...option, rest: ANY };
     const own = new Set(option.fields.map(({ name }) => name));
     const unlisted = [...all].filter((name) => !own.has(name));
     return unlisted.length > 0 ? { ...option, unlisted } : option;

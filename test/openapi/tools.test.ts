@@ -39,7 +39,7 @@ describe("schemas", () => {
       ["AC0"],
     ],
     [{ type: "string", pattern: "(?i)\\p{L}+" }, ["é"], [1]],
-    [{ type: "string", pattern: "^(a+)+$", example: `${"a".repeat(60)}!` }, ["aa"], ["b"]],
+    [{ type: "string", pattern: "^[a-z]+(-[a-z]+)*$" }, ["a-b"], ["a--b"]],
     [{ enum: ["a", 2, null] }, ["a", 2, null], ["b"]],
     [{ type: "integer", minimum: "1" }, [1], [0]],
     [{ type: "integer", enum: ["1", "2"] }, [2], ["2"]],
@@ -71,6 +71,18 @@ describe("schemas", () => {
     const { input } = await fieldOf(schema);
     for (const x of valid) expect(input.parse({ x })).toEqual({ x });
     for (const x of invalid) expect(input.safeParse({ x }).success).toBe(false);
+  });
+
+  test.each([
+    "^([a-zA-Z0-9]+\\s?)*$",
+    "^(a|a){30}$",
+    "\\s+$",
+    "^\\d+\\d+$",
+    "^(?:(?=.*x).)*$",
+    "^((a{999}){999}){999}$",
+  ])("the slow pattern %s is told, and left to the API", async (pattern) => {
+    const { listed } = await fieldOf({ type: "string", pattern });
+    expect(listed.properties.x).toEqual({ type: "string", description: `Pattern: ${pattern}` });
   });
 
   test("an optional default is listed but not sent, a required one is filled in, a wrong one is dropped", async () => {
