@@ -43,6 +43,7 @@ export const styles = [
   "pipeDelimited",
   "tabDelimited",
   "deepObject",
+  "cookie",
   "json",
 ] as const;
 

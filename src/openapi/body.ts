@@ -113,6 +113,9 @@ function contentBody(
     mediaType = mediaType.replace("text/*", "text/plain");
     return whole({ type: "string", description: `The request body, as ${mediaType}.` });
   }
+  if (isMultipart && (media.prefixEncoding ?? media.itemEncoding ?? media.itemSchema)) {
+    throw new Unimportable("multipart bodies whose parts go by position are not supported");
+  }
   if (shape.type !== "object") {
     if (!isForm || shape.type === "union") return whole(shape);
     return whole({ type: "object", fields: [], rest: { type: "any" } });
@@ -143,6 +146,15 @@ function fieldStyle(document: Document, encoding: Json, shape: Shape): Style | u
 }
 
 function multipartField(document: Document, input: Input, encoding: Json): Input {
+  const needed = Object.entries(object(encoding.headers)).find(
+    ([name, header]) =>
+      !/^content-(type|disposition)$/i.test(name) && document.resolve(header).required === true,
+  );
+  if (needed) {
+    throw new Unimportable(
+      `its part ${input.name} needs the header ${needed[0]}, which is not supported`,
+    );
+  }
   // Nothing in a multipart body is percent-encoded.
   const style = fieldStyle(document, { ...encoding, allowReserved: undefined }, input.shape);
   const types = (text(encoding.contentType)?.split(",") ?? []).map((type) => type.trim());

@@ -171,7 +171,7 @@ export class Credentials {
       Object.keys(object(each)),
     );
     const alternatives = declared
-      .map((names) => names.map((name) => this.schemes.get(name)))
+      .map((names) => names.map((name) => this.schemeNamed(name)))
       .filter((needs): needs is CredentialSpec[] => !needs.includes(undefined));
     if (declared.length > 0 && alternatives.length === 0) {
       throw new Unimportable(
@@ -179,6 +179,13 @@ export class Credentials {
       );
     }
     return alternatives.length > 0 ? alternatives : [[]];
+  }
+
+  /** OpenAPI 3.2 may name a scheme by a reference. */
+  private schemeNamed(name: string): CredentialSpec | undefined {
+    return (
+      this.schemes.get(name) ?? this.schemes.get(name.replace("#/components/securitySchemes/", ""))
+    );
   }
 
   /** Adds a parameter or form field to the alternatives if it is a credential, and says if so. */

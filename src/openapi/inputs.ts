@@ -75,10 +75,7 @@ export function parameterInputs(document: Document, path: string, declared: Json
             `${name} is "in: ${parameter.in}", which OpenAPI 3 replaced with requestBody`,
           );
         case "querystring":
-          if (!("application/x-www-form-urlencoded" in object(parameter.content))) {
-            throw new Unimportable("its whole query is one value that is not a form");
-          }
-          return { ...parameterInput(document, parameter, "query"), style: undefined };
+          return wholeQuery(document, parameter);
         case "header":
         case "cookie":
           if (!HTTP_TOKEN.test(name))
@@ -98,11 +95,30 @@ export function parameterInputs(document: Document, path: string, declared: Json
   );
 }
 
+/** OpenAPI 3.2 can describe the whole query as one form. */
+function wholeQuery(document: Document, parameter: Json): Input {
+  const form = object(parameter.content)["application/x-www-form-urlencoded"];
+  const { schema = { type: "object" }, encoding } = document.resolve(form);
+  const input = parameterInput(document, { ...parameter, content: undefined, schema }, "query");
+  const options = input.shape.type === "union" ? input.shape.options : [input.shape];
+  if (form === undefined || options.some(({ type }) => type !== "object")) {
+    throw new Unimportable("its whole query is one value that is not a form");
+  }
+  if (Object.values(object(encoding)).some((each) => Object.keys(object(each)).length > 0)) {
+    throw new Unimportable('its whole query is a form with an "encoding", which is not supported');
+  }
+  return { ...input, style: undefined };
+}
+
 export function parameterInput(document: Document, parameter: Json, place: Input["in"]): Input {
   const [mediaType, media] = Object.entries(object(parameter.content))[0] ?? [];
   // Swagger 2.0 writes the schema's keywords on the parameter itself.
   const { name, required, description, ...inline } = parameter;
-  const found = toShape(document, parameter.schema ?? document.resolve(media).schema ?? inline);
+  let found = toShape(document, parameter.schema ?? document.resolve(media).schema ?? inline);
+  // As for a body, the model writes any other media type itself.
+  if (mediaType && !mediaType.includes("json") && !isScalar(found)) {
+    found = { type: "string", description: `As ${mediaType}.` };
+  }
   const shape: Shape = {
     ...(found.type === "any" && !mediaType ? ANY_SCALAR : found),
     nullable: undefined,
@@ -124,13 +140,15 @@ export function styleOf(
   const usual = place === "path" || place === "header" ? "simple" : "form";
   const style = document.swagger
     ? (COLLECTION_FORMATS.get(declared.collectionFormat) ?? usual)
-    : declared.style === "cookie"
-      ? "form"
-      : styles.find((each) => each === (declared.style ?? usual));
+    : styles.find((each) => each === (declared.style ?? usual));
   if (!style) throw new Unimportable(`the style "${shown(declared.style)}" is unknown`);
+  if (style === "cookie" && place !== "cookie") {
+    throw new Unimportable(`the style "cookie" is for cookies only, not for a ${place} value`);
+  }
   const explode = document.swagger
     ? declared.collectionFormat === "multi"
-    : Boolean(declared.explode ?? style === "form");
+    : Boolean(declared.explode ?? (style === "form" || style === "cookie"));
+  if (style === "cookie") return { style, explode };
 
   // Reserved characters in a path would lead to another resource, and a header encodes none.
   if (declared.allowReserved === true && usual === "form") {

@@ -1,6 +1,7 @@
 import { $RefParser, type FileInfo } from "@apidevtools/json-schema-ref-parser";
+import { actualUrl, resolved, scan, type Self, withinFile, withoutHash } from "./identifiers.js";
 import { isObject, type Json, object, Unimportable } from "./json.js";
-import { cause, label, MAX_DEPTH, type Sources } from "./source.js";
+import { cause, label, type Sources } from "./source.js";
 
 /** Stands in for a file that could not be read, so that only the operations that need it fail. */
 const UNREADABLE = "x-mcp-gen-unreadable";
@@ -26,15 +27,23 @@ export async function loadReferences(
   const rootAlias = aliasOf(rootUrl);
 
   const places = new WeakMap<Json, string>();
+  const selves: Self[] = [];
   function prepare(value: unknown, url: URL): void {
     const file = label(url);
-    const { references, named } = scan(value);
-    for (const [node, pointer] of references) {
+    const self = resolved(object(value).$self, url);
+    if (self) selves.push({ claimed: self, actual: url });
+    const { references, named } = scan(value, self ?? url);
+    for (const reference of references) {
+      const { node, pointer } = reference;
       const written = node.$ref as string;
       places.set(node, `${file} at ${pointer} refers to ${written}`);
-      const ref = named.get(written) ?? written;
-      if (url === rootUrl && written.startsWith("#/")) continue;
-      const target = URL.canParse(ref, url.href) && new URL(ref, url);
+      const ref = withinFile(reference, named) ?? written;
+      if (url === rootUrl && ref.startsWith("#/")) {
+        node.$ref = ref;
+        continue;
+      }
+      const claimed = ref.startsWith("#") ? undefined : resolved(ref, self ?? url);
+      const target = (claimed && actualUrl(claimed, selves)) ?? resolved(ref, url);
       node.$ref = target ? aliasOf(target) + target.hash : "#/not-a-url";
     }
   }
@@ -88,28 +97,4 @@ export async function loadReferences(
     if (typeof found !== "string") return found;
     throw new Unimportable(`${places.get(node) ?? "a reference is broken"}: ${found}`);
   };
-}
-
-const withoutHash = (url: string): string => url.replace(/#.*/s, "");
-
-/** A file's references, each with its place, and where each `$id` and `$anchor` leads. */
-function scan(root: unknown): { references: [Json, string][]; named: Map<unknown, string> } {
-  const references: [Json, string][] = [];
-  const named = new Map<unknown, string>();
-  const seen = new Set<object>();
-  function visit(node: unknown, pointer: string, depth: number): void {
-    if (typeof node !== "object" || node === null || seen.has(node)) return;
-    seen.add(node);
-    // YAML aliases can lead deeper than the text itself is nested.
-    if (depth > MAX_DEPTH) throw new Error(`it is nested over ${MAX_DEPTH} levels deep`);
-    if (isObject(node) && typeof node.$ref === "string") references.push([node, pointer]);
-    if ("$id" in node) named.set(node.$id, pointer.replaceAll("%", "%25"));
-    if ("$anchor" in node) named.set(`#${node.$anchor}`, pointer.replaceAll("%", "%25"));
-    for (const [key, child] of Object.entries(node)) {
-      if (typeof child !== "object") continue;
-      visit(child, `${pointer}/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`, depth + 1);
-    }
-  }
-  visit(root, "#", 0);
-  return { references, named };
 }

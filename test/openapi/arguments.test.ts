@@ -160,6 +160,65 @@ test.each([
   expect((await inForm.sent({ q })).text).toBe(written);
 });
 
+test("a cookie in the cookie style is not encoded, and cannot add another", async () => {
+  const cookie = (name, schema) => parameter("cookie", name, schema, { style: "cookie" });
+  const { sent, call } = await serve({
+    parameters: [cookie("id", string), cookie("more", { type: "object" })],
+  });
+  expect((await sent({ id: "a/b=%20", more: { R: 1, G: 2 } })).headers.cookie).toBe(
+    "id=a/b=%20; R=1; G=2",
+  );
+  for (const args of [{ id: "a; admin=1" }, { more: { "id=1": 2 } }, { more: { id: 2 } }]) {
+    expect(await call(args)).toMatchObject({ isError: true });
+  }
+});
+
+test("a whole query is sent as its fields, and an XML parameter as the model writes it", async () => {
+  const inContent = (place, type) => ({
+    parameters: [{ name: "q", in: place, content: { [type]: { schema: a } } }],
+  });
+  expect((await (await serve(inContent("querystring", FORM))).sent({ q: { a: "1" } })).url).toBe(
+    "/v1/a?a=1",
+  );
+  expect((await (await serve(inContent("query", "text/xml"))).sent({ q: "<a/>" })).url).toBe(
+    "/v1/a?q=%3Ca%2F%3E",
+  );
+});
+
+const multipart = (media) => ({ requestBody: { content: { "multipart/form-data": media } } });
+test.each([
+  [
+    { parameters: [{ name: "q", in: "querystring", content: { [FORM]: { schema: string } } }] },
+    "not a form",
+  ],
+  [
+    {
+      parameters: [
+        {
+          name: "q",
+          in: "querystring",
+          content: { [FORM]: { encoding: { a: { explode: false } } } },
+        },
+      ],
+    },
+    "encoding",
+  ],
+  [multipart({ schema: { type: "array" }, prefixEncoding: [{}] }), "by position"],
+  [
+    multipart({ schema: a, encoding: { a: { headers: { "X-Sum": { required: true } } } } }),
+    "X-Sum",
+  ],
+])("what cannot be sent rightly is refused: %#", async (operation, reason) => {
+  await expect(serve(operation)).rejects.toThrow(reason);
+});
+
+test("a scheme may be named by a reference", async () => {
+  const components = { securitySchemes: { b: { type: "http", scheme: "bearer" } } };
+  const operation = { security: [{ "#/components/securitySchemes/b": [] }] };
+  const { sent } = await serve(operation, { components, env: { PETS_TOKEN: "t" } });
+  expect((await sent()).headers.authorization).toBe("Bearer t");
+});
+
 describe("a scheme that no operation asks for", () => {
   const bearer = { type: "http", scheme: "bearer" };
   const key = { type: "apiKey", in: "header", name: "X-Key" };

@@ -76,3 +76,11 @@ test("a file that may be of several types is sent as its own", async () => {
   const { headers } = await sent({ body: { ...file, media_type: "image/jpeg" } });
   expect(headers["content-type"]).toBe("image/jpeg");
 });
+
+test("text is labelled with the charset that it is sent in", async () => {
+  const { sent } = await serve(body(string, "text/plain; charset=Shift_JIS"));
+  expect(await sent({ body: "日本" })).toMatchObject({
+    headers: { "content-type": "text/plain; charset=utf-8" },
+    text: "日本",
+  });
+});

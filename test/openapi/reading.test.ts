@@ -162,6 +162,37 @@ describe("references", () => {
     ]);
   });
 
+  test("follow $self and $id, whose URLs are not fetched", async () => {
+    const remote = await mock();
+    const Own = {
+      $id: `${remote.url}/schemas/own`,
+      $defs: { flag: { type: "boolean" } },
+      properties: { inner: { $ref: "#/$defs/flag" }, sibling: { $ref: "id" }, root: ref("Id") },
+    };
+    const properties = {
+      self: { $ref: `${remote.url}/v2/openapi#/components/schemas/Id` },
+      relative: { $ref: "openapi#/components/schemas/Id" },
+      beside: { $ref: `${remote.url}/v2/name.json` },
+      into: { $ref: "/schemas/own#/$defs/flag" },
+    };
+    const schemas = { Own, Id: { $id: "/schemas/id", type: "integer" } };
+    const document = openapi(
+      { "/a": { post: body({ properties, allOf: [ref("Own")] }) } },
+      { openapi: "3.2.0", $self: `${remote.url}/v2/openapi`, components: { schemas } },
+    );
+    const { entries, reasons } = await convert(save({ "api.json": document, "name.json": string }));
+    expect([reasons, remote.requests]).toEqual([{}, []]);
+    expect(entries[0].spec.input.map(({ name, shape }) => `${name} ${shape.type}`)).toEqual([
+      "inner boolean",
+      "sibling integer",
+      "root integer",
+      "self integer",
+      "relative integer",
+      "beside string",
+      "into boolean",
+    ]);
+  });
+
   test("another host gets no request until it is allowed", async () => {
     const other = await mock((_, response) => response.end(JSON.stringify(pet)));
     const document = usingBody(`${other.url}/pet.json`);

@@ -2,7 +2,7 @@ import { createHash, randomUUID } from "node:crypto";
 import { ToolError } from "../errors.js";
 import { encodeBody } from "./body.js";
 import type { Secret } from "./credentials.js";
-import { given, inline, joinPairs, pairs } from "./styles.js";
+import { given, inline, joinPairs, pairs, Styled } from "./styles.js";
 
 type Values = Record<string, unknown>;
 
@@ -67,7 +67,9 @@ export function prepare(baseUrl: string, request: ApiRequest, secrets: Secret[])
     given(inForm).length > 0 ? { ...(request.body as Values), ...inForm } : request.body;
   if (content === undefined) return { url, method, headers };
   const [body, type] = encodeBody(contentType, content);
-  headers.set("Content-Type", type);
+  // Text is always sent as UTF-8, so it must not claim to be anything else.
+  const isUnicode = typeof body === "string" && /\P{ASCII}/u.test(body);
+  headers.set("Content-Type", isUnicode ? type.replace(/(?<=charset=)[^;]+/i, "utf-8") : type);
   return { url, method, headers, body };
 }
 
@@ -93,8 +95,16 @@ function fillPath(template: string, params: Values): string {
 function ownPairs(values: Values, reserved: string[]): [string, string][] {
   const names = new Set([...Object.keys(values), ...reserved].map(encodeURIComponent));
   return given(values).flatMap(([name, value]) => {
-    const made = pairs(name, value, encodeURIComponent);
-    const foreign = made.find(([key]) => key !== encodeURIComponent(name) && names.has(key));
+    const isRaw = value instanceof Styled && value.style === "cookie";
+    const encode = isRaw ? String : encodeURIComponent;
+    const made = pairs(name, value, encode);
+    if (isRaw && made.some(([key, text]) => /[^!-~]|[;=]/.test(key) || /[^ -~]|;/.test(text))) {
+      throw new ToolError(
+        `The cookie ${name} is sent as it is, so it takes only ASCII text without ";" or line breaks. Escape those as the API expects.`,
+      );
+    }
+    const isTaken = (key: string): boolean => names.has(isRaw ? encodeURIComponent(key) : key);
+    const foreign = made.find(([key]) => key !== encode(name) && isTaken(key));
     if (foreign)
       throw new ToolError(
         `${name} cannot have the key ${foreign[0]}, which is a parameter of its own.`,

@@ -3,7 +3,7 @@ import { stringifyJson } from "./json.js";
 const DELIMITERS = { spaceDelimited: " ", pipeDelimited: "|", tabDelimited: "\t" };
 
 export type Style =
-  | ("simple" | "label" | "matrix" | "form" | "deepObject" | "json")
+  | ("simple" | "label" | "matrix" | "form" | "deepObject" | "cookie" | "json")
   | keyof typeof DELIMITERS;
 
 export class Styled {
