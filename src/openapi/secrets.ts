@@ -19,6 +19,8 @@ const ABOUT_SIGNING_IN =
   /\bauth(entication|enticates?)?\b|\b(authorization|api|bot) (key|token)\b/i;
 /** As in `DELETE /api-keys/{api_key}`, where the key is what the operation acts on. */
 const KEY_COLLECTION = /(keys|tokens|secrets|credentials)(\/|$)/i;
+/** The same for a body's token, as in `POST /oauth/revoke`. */
+const ACTS_ON_TOKEN = /\/(tokens?|grants?|revoke|introspect)(\/|$)/i;
 
 export const isAboutSigningIn = ({ description = "" }: Shape): boolean =>
   ABOUT_SIGNING_IN.test(description);
@@ -50,6 +52,7 @@ export function isSecretField(
   }
   if (stem === "token") return isAboutSigningIn(shape) && !KEY_COLLECTION.test(path);
   if (!isSecretName(stem) && stem !== "refresh_token") return false;
+  if (SIGN_IN_TOKEN.test(stem) && ACTS_ON_TOKEN.test(path)) return false;
   if (!secured) return true;
 
   // The request is signed in already, so this may be data. Sent with every update, a setting

@@ -311,6 +311,12 @@ describe("secrets", () => {
     expect(Object.keys(listed)).toEqual(Object.keys(properties));
   });
 
+  test("so does the token that an operation revokes, also with no scheme", async () => {
+    const operation = body(object({ access_token: string, client_secret: string }));
+    const { listed } = await serve(operation, { at: "delete /applications/token" });
+    expect(Object.keys(listed)).toEqual(["access_token"]);
+  });
+
   test.each(["/api-keys/{api_key}", "/invites/{token}"])("so does the one in %s", async (path) => {
     expect(Object.keys((await serve({}, { at: `delete ${path}` })).listed)).toHaveLength(1);
   });
