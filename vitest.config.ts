@@ -1,4 +1,5 @@
 import { defineConfig } from "vitest/config";
+import "./scripts/embed-statements.js";
 
 export default defineConfig({
   test: { include: ["test/**/*.test.ts"], testTimeout: 60_000, hookTimeout: 180_000 },

@@ -4,6 +4,7 @@ import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { rolldown } from "rolldown";
+import "./embed-statements.js";
 import { precompiledHandlebars } from "./precompile.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));

@@ -3,7 +3,7 @@ import { appendFileSync, existsSync, readdirSync, readFileSync, symlinkSync } fr
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { settings as httpSettings } from "../templates/typescript/project/src/runtime/http/settings.js";
-import { settings } from "../templates/typescript/project/src/runtime/settings.js";
+import { settings } from "../templates/typescript/project/src/runtime/engine/settings.js";
 import { write } from "./generator/support.js";
 import { connect } from "./runtime/process.js";
 import { createMcpServer, mcpGen, repository, scratch } from "./support/cli.js";

@@ -60,7 +60,8 @@ export async function call(target, name, args, options) {
 export async function output(target, name, args, options) {
   const result = await call(target, name, args, options);
   if (result.isError) throw new Error(result.content[0].text);
-  return result.structuredContent ?? result.content[0].text;
+  const { _notice, ...structured } = result.structuredContent ?? {};
+  return result.structuredContent ? structured : result.content[0].text;
 }
 
 /** Runs `work(0)` to `work(count - 1)`, at most `width` at a time. */

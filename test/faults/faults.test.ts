@@ -63,8 +63,8 @@ describe("the harness goes red", { timeout: 300_000 }, () => {
   test("when an attempt does not check that it still holds the lease", async () => {
     const entry = await buildServer(
       "sqlite",
-      ["call/attempt.ts", "tx.commit([claim.fence],", "tx.commit([],"],
-      ["call/attempt.ts", "if (!held &&", "if (false &&"],
+      ["engine/tools/attempt.ts", "tx.commit([claim.fence],", "tx.commit([],"],
+      ["engine/tools/claim.ts", "if (!held &&", "if (false &&"],
     );
     // On SQLite a replica frozen inside a commit holds up the others, so one strike may not do.
     const run = { count: 3, tools: ["book"], strikes: repeat(3, ["freeze"], ["book"]), seed };
@@ -73,7 +73,11 @@ describe("the harness goes red", { timeout: 300_000 }, () => {
   });
 
   test("when a retry does not check whether the first call's lease is alive", async () => {
-    const sabotage = ["call/idempotency.ts", "if (await call.space.get(leaseKey))", "if (false)"];
+    const sabotage = [
+      "engine/tools/keys.ts",
+      "if (await request.scope.get(`lease:${name}`))",
+      "if (false)",
+    ];
     const run = { count: 30, tools: ["pay"], strikes: [], maxMs: 300, leaseMs: 60_000, seed };
     const { violations } = await runHarness("sqlite", await buildServer("sqlite", sabotage), run);
     expect(violations.join()).toContain("it failed with no fault");

@@ -29,7 +29,7 @@ for (const kind of ["sqlite", "redis", "postgres"]) {
       const answers = await times(50, (i) =>
         output(at(i), "add_item", keyed({ basket_id, sku: `${i}`, quantity: 1 })),
       );
-      expect(new Set(answers.map(({ items }) => items.length)).size).toBe(50);
+      expect(new Set(answers.map(({ item_count }) => item_count)).size).toBe(50);
       const { order_id } = await output(at(1), "place_order", keyed({ basket_id }));
       const { items } = await output(at(2), "get_order", { order_id });
       expect(items.map(({ sku }) => Number(sku)).sort((a, b) => a - b)).toEqual(

@@ -3,7 +3,7 @@ import { expect, test, vi } from "vitest";
 import {
   OutcomeUnknown,
   ToolError,
-} from "../../templates/typescript/project/src/runtime/errors.js";
+} from "../../templates/typescript/project/src/runtime/api/errors.js";
 import {
   asUuid,
   defineApi,

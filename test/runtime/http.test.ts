@@ -147,5 +147,57 @@ it.each([
   ["trace", "trace"],
   ["fatal", "fatal"],
 ])("takes another program's LOG_LEVEL=%s as %s", async (LOG_LEVEL, level) => {
-  expect((await replica({ env: { LOG_LEVEL } })).app.settings.LOG_LEVEL).toBe(level);
+  expect((await replica({ env: { LOG_LEVEL } })).engine.settings.LOG_LEVEL).toBe(level);
+});
+
+describe("who may come in", () => {
+  const list = async ({ post }, headers) => post("tools/list", {}, { headers });
+
+  it("a listed host or origin, of any scheme; a refusal is logged with its setting", async () => {
+    const server = await replica({
+      env: {
+        MCP_PUBLIC_URL: "https://mcp.example.com/mcp",
+        MCP_ALLOWED_HOSTS: "Shop.internal:3000, 10.0.0.7",
+        MCP_ALLOWED_ORIGINS: "chrome-extension://abcdefgh,tauri://localhost/",
+      },
+    });
+    expect((await list(server, { host: "shop.internal:3000" })).status).toBe(200);
+    for (const origin of ["chrome-extension://abcdefgh", "tauri://localhost"]) {
+      const response = await list(server, { origin });
+      expect([response.status, response.headers.get("access-control-allow-origin")]).toEqual([
+        200,
+        origin,
+      ]);
+    }
+    for (const headers of [
+      { host: "other.internal" },
+      { origin: "chrome-extension://other" },
+      { origin: "null" },
+    ]) {
+      expect((await list(server, headers)).status).toBe(403);
+      const setting = headers.host ? "MCP_ALLOWED_HOSTS" : "MCP_ALLOWED_ORIGINS";
+      expect(server.logs.at(-1)).toMatchObject({ ...headers, setting });
+    }
+  });
+
+  it.each(["x-forwarded-for", "forwarded", "x-real-ip", "via", "cf-connecting-ip"])(
+    "without auth, nobody who comes with %s",
+    async (name) => {
+      const open = await replica({ env: { MCP_AUTH: "none" } });
+      expect((await list(open, { [name]: "203.0.113.7" })).status).toBe(403);
+      expect((await list(open, {})).status).toBe(200);
+      const behindGateway = await replica({
+        env: { MCP_AUTH: "none", MCP_ALLOW_UNAUTHENTICATED: "true" },
+      });
+      expect((await list(behindGateway, { [name]: "203.0.113.7" })).status).toBe(200);
+    },
+  );
+
+  it.each([
+    [{ MCP_AUTH_TOKENS: "ann:1" }, "could be guessed"],
+    [{ MCP_AUTH: "none", MCP_ALLOWED_HOSTS: "tunnel.example.com" }, "others can reach"],
+    [{ MCP_ALLOWED_HOSTS: "*" }, "MCP_ALLOWED_HOSTS"],
+  ])("nobody, if start-up finds %o", async (env, expected) => {
+    await expect(replica({ env })).rejects.toThrow(expected);
+  });
 });

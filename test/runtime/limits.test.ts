@@ -1,7 +1,9 @@
-import { beforeAll, expect, it } from "vitest";
+import { readFileSync } from "node:fs";
+import { connect } from "node:net";
+import { beforeAll, expect, it, onTestFinished, vi } from "vitest";
 import { oddRequests } from "./odd-requests.js";
 import { buildFixture, launchHttp, TOKEN } from "./process.js";
-import { message } from "./wire.js";
+import { message, wire } from "./wire.js";
 
 let entry;
 beforeAll(async () => void (entry = await buildFixture()));
@@ -82,4 +84,22 @@ it("answers every one of 1,000 mutated requests, and lives", async () => {
   }
   expect([...statuses].sort()).toEqual([200, 202, 400, 406, 415]);
   expect(server.stderr).not.toMatch(/"level":"error"/);
+});
+
+it("holds little for clients that stop reading, and goes on serving", async () => {
+  const server = await launchHttp(entry);
+  const { headers, body } = wire("tools/call", { name: "large" }, { token: TOKEN });
+  const lines = Object.entries({ ...headers, host: "localhost", "content-length": body.length });
+  const request = `POST /mcp HTTP/1.1\r\n${lines.map((line) => line.join(": ")).join("\r\n")}\r\n\r\n${body}`;
+  const sockets = Array.from({ length: 200 }, () =>
+    connect(server.port, "127.0.0.1").on("error", () => {}),
+  );
+  onTestFinished(() => sockets.forEach((socket) => socket.destroy()));
+  for (const socket of sockets) socket.pause().write(request);
+  await vi.waitUntil(() => server.stderr.split('"tool":"large"').length > 200, { timeout: 50_000 });
+
+  expect((await server.call("large")).content[0].data).toHaveLength(8_000_000);
+  if (process.platform !== "linux") return;
+  const peakKb = /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${server.child.pid}/status`, "utf8"))[1];
+  expect(peakKb / 1024).toBeLessThan(800); // All 200 replies would be 1,600 MB.
 });

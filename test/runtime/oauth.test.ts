@@ -53,6 +53,7 @@ async function start(env) {
   const issuer = await startIssuer();
   const server = await launchHttp(entry, {
     MCP_AUTH: "oauth",
+    MCP_OAUTH_SCOPES: "orders:write",
     MCP_OAUTH_ISSUER: issuer.url,
     ...env,
   });
@@ -96,6 +97,8 @@ it.each(["modern", "legacy"])(
   "takes the SDK's client from the 401 to a scoped call (%s)",
   async (era) => {
     const { issuer, server } = await start();
+    const challenge = (await fetch(server.url, { method: "POST" })).headers.get("www-authenticate");
+    expect(challenge).toContain('scope="orders:write"');
     const saved = {};
     const authProvider = {
       redirectUrl: REDIRECT,

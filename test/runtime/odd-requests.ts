@@ -74,14 +74,17 @@ export function oddRequests(token, count, seed) {
       { weight: 3, arbitrary: fc.constant([]) },
       fc.array(header, { maxLength: 2 }),
     ),
+    progressToken: fc.constantFrom(undefined, 0, "token"),
     form: fc.constantFrom(...Array(10).fill("single"), "batch", "cut"),
   });
   return fc
     .sample(request, { numRuns: count, seed })
-    .map(({ era, method, changes, headers, form }) => {
+    .map(({ era, method, changes, headers, progressToken, form }) => {
       const params =
         method === "tools/call" ? { name: "take_list", arguments: { list: ["a"] } } : {};
-      const body = structuredClone(message(method, params, { era }));
+      const body = structuredClone(
+        message(method, { ...params, _meta: { progressToken } }, { era }),
+      );
       for (const [path, value] of changes) {
         let parent = body;
         for (const key of path.slice(0, -1)) {

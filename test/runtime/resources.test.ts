@@ -48,7 +48,7 @@ describe.each(eras)("resources and prompts (%s)", (era) => {
       mimeType: "image/png",
       blob: "cG5n",
     });
-    expect((await read("app://pages/a%20b/1")).text).toBe("a b 2 for ann");
+    expect((await read("app://pages/a%20b/1")).text).toBe("a b 2 for ann\x1b[2J");
     await expect(read("app://pages/a/2")).rejects.toThrow(/not found/i);
     await expect(read("app://pages/%2e%2e%2fetc/1")).rejects.toThrow("- name: ");
     await expect(read("app://pages/%zz/1")).rejects.toThrow("not a valid escape");
@@ -91,5 +91,28 @@ it("stops start-up for a template variable without a schema", async () => {
   const unchecked = { ...resources[0], uri: "app://files/{path}" };
   await expect(replica({ resources: [unchecked] })).rejects.toThrow(
     "Resource logo: {path} needs a schema",
+  );
+});
+
+it("matches a template whichever of its query's variables are given, and serves long text", async () => {
+  const orders = defineResource({
+    name: "orders",
+    description: "Orders.",
+    uri: "shop://orders{?status,limit}",
+    variables: z.object({ status: z.string().optional(), limit: z.int().optional() }),
+    read: (variables) => (variables.status === "all" ? "x".repeat(180_000) : variables),
+  });
+  const client = await testClient({ resources: [orders] });
+  const read = async (query) =>
+    (await client.readResource({ uri: `shop://orders${query}` })).contents[0].text;
+  expect(await read("")).toBe("{}");
+  expect(await read("?limit=5")).toBe('{"limit":5}');
+  expect(await read("?limit=5&status=a%26b")).toBe('{"status":"a&b","limit":5}');
+  expect(await read("?status=all")).toHaveLength(180_000);
+  await expect(read("?state=open")).rejects.toThrow(/not found/i);
+
+  const small = await testClient({ resources: [orders], env: { MCP_MAX_RESOURCE_CHARS: "10" } });
+  await expect(small.readResource({ uri: "shop://orders?status=all" })).rejects.toThrow(
+    "MCP_MAX_RESOURCE_CHARS",
   );
 });

@@ -41,9 +41,7 @@ describe.each([
     );
     result.catch(() => {});
     await logged('"began"');
-    // A legacy cancel is a request of its own, which any replica may get: only the stream counts.
-    if (transport === "http" && era === "legacy") await client.close();
-    else cancel.abort();
+    cancel.abort();
     await expect(logged('"outcome":"cancelled"')).resolves.toBe(true);
   });
 });

@@ -13,7 +13,8 @@ async function server(effect = "idempotent") {
   const { call } = await replica({ tools: [tool(effect, run)], env: { MCP_RATE_LIMIT: "0" } });
   return async (next, user = "ann") => {
     step = next;
-    const result = await call({ idempotency_key: `${KEY.idempotency_key}-${calls++}` }, { user });
+    const key = { idempotency_key: `${KEY.idempotency_key}-${calls++}` };
+    const result = await call(effect === "idempotent" ? {} : key, { user });
     return result.isError ? textOf(result) : value;
   };
 }

@@ -27,9 +27,9 @@ it("makes one order when place_order is sent twice, with a restart in between", 
   await before.close();
 
   const after = (await connect(entry, "stdio", "legacy", env)).client;
-  expect(await call(after, "place_order", { basket_id, idempotency_key: "the-order" })).toEqual(
-    order,
-  );
+  expect(
+    await call(after, "place_order", { basket_id, idempotency_key: "the-order" }),
+  ).toMatchObject(order);
   expect((await call(after, "search_orders")).orders).toMatchObject([order]);
 });
 
@@ -74,18 +74,20 @@ it.each([
 it("answers a message over a limit and goes on, but ends with the cause on an endless line", async () => {
   const server = launch(entry, []);
   server.child.stdin.write("not json\n");
-  server.send(callOf(1, "take_list", { any: "x".repeat(2e6) }));
-  server.send(callOf(2, "take_list", { list: Array(1e6).fill(1) }));
+  server.send(callOf(1, "take_list", { any: "€".repeat(400_000) }));
+  server.send(callOf(2, "take_list", { list: Array(1e5).fill(1) }));
   server.child.stdin.write(
     `${JSON.stringify(callOf(3, "take_list", { any: 0 })).replace('"any":0', `"any":${"[".repeat(1e5)}${"]".repeat(1e5)}`)}\n`,
   );
   server.send(callOf(4, "x".repeat(500_000)));
   server.send(callOf(5, "whoami"));
+  server.send({ jsonrpc: "2.0", id: 6, method: "tools/list", params: 5 });
   expect((await server.reply(1)).error.message).toContain("larger than 1048576 bytes");
   expect((await server.reply(2)).error.message).toContain("more than 10000 elements");
   expect((await server.reply(3)).error.message).toContain("64 levels");
   expect((await server.reply(4)).error.code).toBe(-32602);
   expect((await server.reply(5)).result.isError).toBeUndefined();
+  expect((await server.reply(6)).error.code).toBe(-32600);
   expect(server.stdout.length).toBeLessThan(4000);
 
   server.child.stdin.write("x".repeat(5e6));
@@ -115,6 +117,11 @@ it("reads .env from the project's root as editors save it, below the real enviro
   for (const text of [
     "\ufeffMCP_RATE_LIMIT=1\r\n",
     '# why\r\n\r\nexport MCP_RATE_LIMIT = "1" # low\r\n',
+    "A=1\n   \nMCP_RATE_LIMIT=1",
+    "  # note\nMCP_RATE_LIMIT=1",
+    "no equals sign\nMCP_RATE_LIMIT=1",
+    "NOTE= \nMCP_RATE_LIMIT=1",
+    "A=1\rmcp_rate_limit=1\r",
   ]) {
     writeFileSync(dotenv, text);
     expect(await secondCall({})).toContain("Rate limit reached");
@@ -125,4 +132,11 @@ it("reads .env from the project's root as editors save it, below the real enviro
   const server = launch(entry, []);
   expect(await server.exited).toBe(1);
   expect(server.stderr).toMatch(/\.env as UTF-8/);
+
+  for (const text of ["auth:\nMCP_AUTH=token", "A='x\nMCP_AUTH=token\n# the users'"]) {
+    writeFileSync(dotenv, text);
+    const refused = launch(entry, []);
+    expect(await refused.exited).toBe(1);
+    expect(refused.stderr).toContain("the line of MCP_AUTH has become part of the value");
+  }
 });

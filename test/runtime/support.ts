@@ -1,18 +1,21 @@
 import { z } from "zod";
-import { createApp } from "../../templates/typescript/project/src/runtime/app.js";
+import {
+  readSettings,
+  settings,
+} from "../../templates/typescript/project/src/runtime/engine/settings.js";
+import { createLogger } from "../../templates/typescript/project/src/runtime/hosts/log.js";
 import { toResponse } from "../../templates/typescript/project/src/runtime/http/replies.js";
 import { createRoutes } from "../../templates/typescript/project/src/runtime/http/routes.js";
 import * as http from "../../templates/typescript/project/src/runtime/http/settings.js";
 import { defineTool } from "../../templates/typescript/project/src/runtime/index.js";
-import { createLogger } from "../../templates/typescript/project/src/runtime/log.js";
-import { readSettings, settings } from "../../templates/typescript/project/src/runtime/settings.js";
+import { createProtocol } from "../../templates/typescript/project/src/runtime/mcp/protocol.js";
 import { memoryStore } from "../../templates/typescript/project/src/runtime/store/memory.js";
 import { StoreUnavailable } from "../../templates/typescript/project/src/runtime/store/store.js";
 import { messagesOf, wire } from "./wire.js";
 
 export * from "../../templates/typescript/project/src/runtime/index.js";
 export { eras, testClient } from "../../templates/typescript/project/src/runtime/testing.js";
-export { memoryStore, z };
+export { createLogger, memoryStore, z };
 
 export const KEY = { idempotency_key: "key-0001" };
 export const tokens = { ann: "ann-token-0123456789", bo: "bo-token-0123456789" };
@@ -34,7 +37,7 @@ export function gate() {
 /** One replica's connection to a store. While `down`, nothing gets through. */
 export function breakable(inner = memoryStore()) {
   const store = { ...inner, inner, down: false };
-  for (const method of ["get", "list", "commit", "ping"]) {
+  for (const method of ["get", "list", "commit"]) {
     store[method] = (...args) =>
       store.down
         ? Promise.reject(new StoreUnavailable("db.internal is down"))
@@ -51,6 +54,8 @@ export async function replica({
   store = memoryStore(),
   env = {},
   services = {},
+  server = {},
+  identity,
 } = {}) {
   const [common, httpSettings] = readSettings([settings, http.settings], env, {
     MCP_STORE_URL: "memory:",
@@ -61,7 +66,9 @@ export async function replica({
   const logs = [];
   const log = createLogger("info", (line) => logs.push(JSON.parse(line)));
   const info = { name: "test", version: "1.0.0" };
-  const app = createApp({
+  const protocol = createProtocol({
+    server,
+    identity,
     tools,
     resources,
     prompts,
@@ -72,7 +79,7 @@ export async function replica({
     services,
   });
   const url = http.publicUrlOf(httpSettings, 3000);
-  const routes = await createRoutes(app, httpSettings, url);
+  const routes = await createRoutes(protocol, httpSettings, url);
 
   async function fetch(path, init = {}) {
     const headers = { host: url.host, ...init.headers };
@@ -83,5 +90,5 @@ export async function replica({
   const rpc = async (...args) => (await messagesOf(await post(...args))).at(-1);
   const call = async (args = {}, { name = "work", params, ...options } = {}) =>
     (await rpc("tools/call", { name, arguments: args, ...params }, options)).result;
-  return { app, routes, store, logs, fetch, post, rpc, call };
+  return { engine: protocol.engine, routes, store, logs, fetch, post, rpc, call };
 }

@@ -14,7 +14,7 @@ import {
   ToolError,
   z,
 } from "./support.js";
-import { FORMS, TASKS } from "./wire.js";
+import { cancelOf, FORMS, TASKS } from "./wire.js";
 
 const long = { longRunning: true, output: z.object({ n: z.int() }) };
 const capabilities = { ...TASKS, ...FORMS };
@@ -58,7 +58,7 @@ describe("a client with Tasks", () => {
     const { result } = await two.reach(created.taskId, "completed");
     expect(result.structuredContent).toEqual({ status: "completed", result: { n: 7 } });
     expect((await two.start()).taskId).toBe(created.taskId);
-    expect(textOf(await two.start({ ...KEY, other: 1 }))).toContain("Use a new key");
+    expect(textOf(await two.start({ ...KEY, other: 1 }))).toContain("Drop that");
     expect(run).toHaveBeenCalledOnce();
   });
 
@@ -82,6 +82,21 @@ describe("a client with Tasks", () => {
       expect((await send(method, { taskId })).error.code).toBe(-32602);
     }
     expect((await admin.get(taskId)).status).toBe("working");
+  });
+
+  it("keeps its scopes once its tool has been renamed", async () => {
+    const env = { MCP_TOKEN_SCOPES: "ann=admin" };
+    const before = await tasks({
+      tools: [tool("read", never, { ...long, scopes: ["admin"] })],
+      env,
+    });
+    const { taskId } = await before.start({});
+    const after = {
+      tools: [tool("read", never, { ...long, name: "renamed" })],
+      store: before.store,
+    };
+    expect((await (await tasks(after)).send("tasks/get", { taskId })).error.code).toBe(-32602);
+    expect((await (await tasks({ ...after, env })).get(taskId)).status).toBe("working");
   });
 
   it("leaves half of the process's calls free", async () => {
@@ -158,7 +173,7 @@ describe("a client with Tasks", () => {
     await answer(second, { action: "decline" });
     expect((await outcome(second)).structuredContent.result).toEqual({ n: -1 });
     const mute = (await start({}, { capabilities: TASKS })).taskId;
-    expect(textOf(await outcome(mute))).toContain("this client cannot ask");
+    expect(textOf(await outcome(mute))).toContain("has not offered a way to ask");
   });
 
   it("is refused above the cap, per user, until a task ends", async () => {
@@ -221,6 +236,43 @@ describe("after its process dies", () => {
     expect((await get(taskId)).status).toBe("working");
   });
 
+  it("a task waits for a replica that has its tool, and whose check of it works", async () => {
+    let failing = false;
+    const input = z
+      .object({})
+      .refine(async () => (failing ? Promise.reject(new Error("blip")) : true));
+    const run = vi.fn(() => ({ n: 2 })).mockImplementationOnce((_, ctx) => aborted(ctx.signal));
+    const tools = [tool("read", run, { ...long, input })];
+    const first = await tasks({ tools });
+    const { taskId } = await first.start({});
+    await first.engine.inFlight.drain(0);
+
+    const { store } = first;
+    const older = await tasks({ tools: [tool("read", never, { ...long, name: "other" })], store });
+    expect((await older.get(taskId)).status).toBe("working");
+    const newer = await tasks({ tools, store });
+    failing = true;
+    expect((await newer.get(taskId)).status).toBe("working");
+    failing = false;
+    expect((await newer.reach(taskId, "completed")).result.structuredContent.result).toEqual({
+      n: 2,
+    });
+  });
+
+  it("a task whose tool never comes back fails after a quarter of an hour", async () => {
+    const first = await tasks({ tools: [tool("read", (_, ctx) => aborted(ctx.signal), long)] });
+    const { taskId } = await first.start({});
+    await first.engine.inFlight.drain(0);
+    const { get } = await tasks({
+      tools: [tool("read", never, { ...long, name: "other" })],
+      store: first.store,
+    });
+    await get(taskId);
+    vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 16 * 60_000 });
+    const task = await get(taskId).finally(() => vi.useRealTimers());
+    expect(task.error.message).toContain("its tool has changed");
+  });
+
   it("a task stopped by shutdown goes on elsewhere without waiting for its lease", async () => {
     const run = vi
       .fn(() => ({ n: 2 }))
@@ -228,7 +280,7 @@ describe("after its process dies", () => {
     const tools = [tool("rerunnable", run, long)];
     const leaving = await tasks({ tools });
     const { taskId } = await leaving.start();
-    await leaving.app.work.drain(0);
+    await leaving.engine.inFlight.drain(0);
     const { result } = await (
       await tasks({ tools, store: leaving.store })
     ).reach(taskId, "completed");
@@ -255,7 +307,10 @@ describe.each(["modern", "legacy"])("a %s client without Tasks", (era) => {
     expect(status).toBe("working");
     expect(await client.call("get_job", { job_id })).toEqual({ status: "working", job_id });
     const doomed = await client.call("work");
-    expect(await client.call("cancel_job", doomed)).toEqual({ ...doomed, status: "cancelled" });
+    expect(await client.call("cancel_job", { job_id: doomed.job_id })).toEqual({
+      ...doomed,
+      status: "cancelled",
+    });
 
     finish.open({ n: 1 });
     await expect
@@ -265,7 +320,7 @@ describe.each(["modern", "legacy"])("a %s client without Tasks", (era) => {
     await expect(other.call("get_job", { job_id })).rejects.toThrow("Unknown or expired job");
   });
 
-  it("stops the work by going away, and its retry starts it again", async () => {
+  it("stops the work by cancelling, and its retry starts it again", async () => {
     let signal;
     const run = vi
       .fn(() => ({ n: 2 }))
@@ -274,7 +329,8 @@ describe.each(["modern", "legacy"])("a %s client without Tasks", (era) => {
     const client = new AbortController();
     void post("tools/call", { name: "work", arguments: KEY }, { era, signal: client.signal });
     await vi.waitUntil(() => signal);
-    client.abort();
+    if (era === "modern") client.abort();
+    else await post("", {}, { era, body: cancelOf(1) });
     await vi.waitUntil(() => signal.aborted);
     const retried = await call(KEY, { era });
     expect(retried.structuredContent.result).toEqual({ n: 2 });

@@ -1,6 +1,8 @@
 import { describe, expect, it, vi } from "vitest";
 import {
   audio,
+  createLogger,
+  memoryStore,
   eras,
   gate,
   image,
@@ -12,8 +14,10 @@ import {
   textOf,
   tokens,
   tool,
+  ToolError,
   z,
 } from "./support.js";
+import { TASKS } from "./wire.js";
 
 const echo = (input) => tool("read", (given) => given, { input });
 
@@ -45,20 +49,38 @@ describe.each(eras)("results (%s)", (era) => {
       { type: "text", text: '{"id":1}' },
       { type: "image", data: "cG5n", mimeType: "image/png", annotations: { audience: ["user"] } },
       { type: "audio", data: "d2F2", mimeType: "audio/wav" },
-      { type: "resource", resource: { uri: "a://b", text: "red" } },
+      { type: "resource", resource: { uri: "a://b", text: "\x1b[31mred" } },
       content[3],
     ]);
   });
 
-  it("let no escape or invisible character into text", async () => {
-    const dirty = "a\x1b]0;title\x07\x1b[2Jb\u202ec\u200bd\u{e0041}\x9b\re\r\n\t👩‍🚀";
-    expect(textOf(await resultOf(() => dirty))).toBe("abcde\r\n\t👩‍🚀");
-    const json = textOf(await resultOf(() => ({ dirty })));
-    expect(json.replace("👩‍🚀", "")).toMatch(/^[ -~]+$/);
-    expect(JSON.parse(json)).toEqual({ dirty });
+  it.each([
+    "qty\r10\r20",
+    "a\x1fb\x1ec\fd\ve\x85f\r\n\t",
+    "🏴\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f} 👩‍🚀 🏳️‍🌈 1️⃣",
+    "\u2067می\u200cخواهم\u2069 \u202bسلام\u202c\u200f",
+    "สวัสดี\u200bครับ a\u2060b \ufeffid,name soft\u00adhyphen 葛\u{e0100}",
+  ])("keep ordinary text exactly: %j", async (text) => {
+    expect(textOf(await resultOf(() => text))).toBe(text);
+    expect(textOf(await resultOf(() => reply({ content: [{ type: "text", text }] })))).toBe(text);
+    expect(textOf(await resultOf(() => Promise.reject(new ToolError(text))))).toBe(text);
   });
 
-  it("clean a megabyte of unfinished escapes", async () => {
+  it("spell what drives a terminal or hides text, and delete nothing", async () => {
+    const dirty = `a\x1b]0;t\x07b\u202ec\u{e0041}\x9b\0d${"\u200b".repeat(6)}🏴\u{e0061}\u{e007f}`;
+    expect(textOf(await resultOf(() => dirty))).toBe(
+      String.raw`a\u001b]0;t\u0007b\u202ec\udb40\udc41\u009b\u0000d${"\\u200b".repeat(6)}${"🏴"}\udb40\udc61\udb40\udc7f`,
+    );
+    const result = await resultOf(() => ({ dirty }), { output: z.object({ dirty: z.string() }) });
+    expect(textOf(result).replace("🏴", "")).toMatch(/^[ -~]+$/);
+    expect(JSON.parse(textOf(result))).toEqual({ dirty });
+    expect(result.structuredContent).toEqual({
+      dirty,
+      _notice: expect.stringContaining("invisible"),
+    });
+  });
+
+  it("refuse a megabyte of unfinished escapes", async () => {
     for (const start of ["\x1b", "\x1b[", "\x1b]"]) {
       const result = await resultOf(() => start + ";#".repeat(500_000));
       expect(textOf(result)).toContain("Ask for less");
@@ -77,12 +99,21 @@ describe.each(eras)("results (%s)", (era) => {
   cycle.self = cycle;
   it.each([
     ["a BigInt", () => ({ n: 1n }), /cannot be sent as JSON.*BigInt/],
+    ["a Set", () => ({ a: [{ tags: new Set([1]) }] }), /a\.0\.tags holds a value of type Set/],
+    ["a Map", () => new Map([[1, 2]]), /type Map/],
+    ["NaN", () => ({ mean: NaN }), /mean holds NaN/],
+    [
+      "a missing await",
+      () => ({ rows: Promise.resolve([]) }),
+      /rows holds a value of type Promise/,
+    ],
+    ["an invalid Date", () => [new Date("soon")], /invalid Date/],
     ["a cycle", () => cycle, /cannot be sent as JSON.*cycle/],
     ["deep nesting", () => JSON.parse("[".repeat(5000) + "]".repeat(5000)), /deep nesting/],
     ["too much text", () => "x".repeat(40_001), /40001 characters.*Ask for less/],
     [
       "too much media",
-      () => reply({ content: [image(Buffer.alloc(4e6), "image/png")] }),
+      () => reply({ content: [image(Buffer.alloc(8e6), "image/png")] }),
       /Ask for less/,
     ],
     [
@@ -169,7 +200,11 @@ describe("the listing", () => {
     });
     const [work, bare] = (await client.listTools()).tools;
 
-    expect(bare.inputSchema).toEqual({ type: "object", properties: {} });
+    expect(bare.inputSchema).toEqual({
+      type: "object",
+      properties: {},
+      additionalProperties: false,
+    });
     expect(bare.annotations).toMatchObject({ readOnlyHint: true, destructiveHint: false });
     expect(work.annotations).toMatchObject({ readOnlyHint: false, destructiveHint: true });
     expect(work.description).toContain("the same one to retry");
@@ -184,19 +219,21 @@ describe("the listing", () => {
     });
   });
 
-  const tree = z.object({
-    get child() {
-      return tree.optional();
-    },
-  });
   it.each([
     [{ name: "notes.list" }, /Tool notes\.list: name/],
     [{ name: "x".repeat(54) }, /53 characters/],
     [{ description: " " }, /Tool work: description/],
     [{ description: "x".repeat(2048) }, /2 KB/],
     [{ effect: "delete" }, /Tool work: effect/],
-    [{ input: z.object({ at: z.date() }) }, /Tool work: Date cannot/],
-    [{ input: tree }, /Tool work: Cycle/],
+    [
+      { input: z.object({ a: z.object({ tags: z.set(z.int()) }) }) },
+      /Tool work: its input "a\.tags".*z\.array/,
+    ],
+    [
+      { output: z.object({ by: z.map(z.int(), z.int()) }) },
+      /Tool work: its output "by".*z\.record/,
+    ],
+    [{ input: z.object({ url: z.instanceof(URL) }) }, /its input "url"/],
     [{ input: z.union([z.object({ a: z.int() }), z.object({ b: z.int() })]) }, /one z\.object/],
     [{ output: z.array(z.int()) }, /output must be one z\.object/],
     [{ input: z.object({ "page[size]": z.int() }) }, /page\[size\]/],
@@ -240,7 +277,61 @@ describe("the log", () => {
   });
 });
 
+it("hides secrets in the log, wherever an error quotes them", () => {
+  const lines = [];
+  const log = createLogger("info", (line) => lines.push(line), {
+    BOT_TOKEN: "123:abcdefghijklmnop",
+  });
+  const url = "https://api.test/bot123:abcdefghijklmnop/send?to=1&api_key=sk-live-1#sig=zzz9";
+  const cause = Object.assign(new Error(`GET ${url}`), { config: { "x-key": "sk-live-2" } });
+  log.error(new TypeError("fetch failed", { cause }));
+  log.warn({ error: cause, header: "Bearer sk-live-0123456789abcdef" }, `at ${url}`);
+  expect(lines.join()).not.toMatch(/sk-live|abcdefgh|zzz9/);
+  expect(JSON.parse(lines[0]).err).toContain("https://api.test/bot***/send?to=***&api_key=***");
+});
+
 describe("rate limits", () => {
+  it("cover lists, handshakes, task requests and requests without a valid token", async () => {
+    const tools = [tool("read", () => "ran", { longRunning: true })];
+    const requests = [
+      ["tools/list", {}, {}],
+      ["server/discover", {}, {}],
+      ["tools/call", { name: "unknown" }, {}],
+      ["tasks/get", { taskId: "a" }, { capabilities: TASKS }],
+      ["tools/list", {}, { user: "nobody" }],
+      ["tools/list", {}, { headers: { host: "elsewhere.test" } }],
+    ];
+    for (const request of requests) {
+      const { post, call } = await replica({ tools, env: { MCP_RATE_LIMIT: "1" } });
+      const limited = [];
+      for (let count = 0; count < 23; count++) {
+        limited.push((await (await post(...request)).text()).includes("Rate limit reached"));
+      }
+      expect(limited.indexOf(true), JSON.stringify(request)).toBe(22);
+      expect((await call()).isError).toBeUndefined();
+    }
+  });
+
+  it("keep no call waiting for a store that hangs", async () => {
+    const store = { ...memoryStore(), count: vi.fn(never) };
+    const { call } = await replica({ tools: [tool("read", () => "ran")], store });
+    expect(textOf(await call())).toBe("ran");
+    vi.useFakeTimers({ toFake: ["setTimeout"] }); // From here on, a wait would never end.
+    await Promise.all([call(), call(), call()]).finally(() => vi.useRealTimers());
+    expect(store.count).toHaveBeenCalledTimes(2);
+  });
+
+  it("count a body that outlives its deadline until it returns", async () => {
+    const finish = gate();
+    const tools = [tool("read", () => finish, { timeoutSeconds: 0.01 })];
+    const { call } = await replica({ tools, env: { MCP_MAX_CALLS: "1" } });
+    expect(textOf(await call())).toContain("deadline");
+    expect(textOf(await call())).toContain("too many calls in flight");
+    finish.open("ran");
+    await finish;
+    await expect.poll(async () => textOf(await call())).toBe("ran");
+  });
+
   it("count per user and per call of a batch, say when to retry, and spend no key", async () => {
     vi.useFakeTimers({ toFake: ["Date"] });
     const run = vi.fn(() => "ran");

@@ -38,3 +38,6 @@ export async function messagesOf(response) {
   }
   return [...text.matchAll(/^data: (.+)$/gm)].map((line) => JSON.parse(line[1]));
 }
+
+export const cancelOf = (requestId) =>
+  JSON.stringify({ jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId } });

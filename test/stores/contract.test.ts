@@ -41,6 +41,36 @@ for (const kind of ["memory", "sqlite", "redis", "postgres"]) {
       expect(await store.list(alice, "", "", 9)).toEqual([{ key: "b", value: "2", version: next }]);
     });
 
+    test("a range check counts the live keys between its ends", async () => {
+      const store = await database.open();
+      const row = (key, ttlMs) => ({ key, value: "1", ttlMs });
+      await commit(store, [row("a"), row("b/1"), row("b/2", 1), row("c")]);
+      await expect.poll(() => keysOf(store, "b/")).toEqual(["b/1"]);
+      const holds = async (from, to, count) =>
+        Boolean(await commit(store, [], [], alice, [{ from, to, count }]));
+      expect([
+        await holds("b/", "b/\x7f", 1),
+        await holds("a", "c", 2),
+        await holds("d", "e", 0),
+      ]).toEqual([true, true, true]);
+      expect([
+        await holds("b/", "b/\x7f", 0),
+        await holds("b/", "b/\x7f", 2),
+        await holds("a", "c ", 2),
+      ]).toEqual([false, false, false]);
+    });
+
+    test("of many commits that each add a key to a range that they found empty, one wins", async () => {
+      const stores = await replicas(4);
+      for (let round = 0; round < 10; round++) {
+        const empty = [{ from: `${round}/`, to: `${round}/~`, count: 0 }];
+        await times(12, (n) =>
+          commit(stores[n % 4], [{ key: `${round}/${n}`, value: "1" }], [], alice, empty),
+        );
+        expect(await keysOf(stores[0], `${round}/`)).toHaveLength(1);
+      }
+    });
+
     test("any JSON value comes back as it went in", async () => {
       const store = await database.open();
       const values = [

@@ -36,12 +36,11 @@ for (const kind of ["sqlite", "redis", "postgres"]) {
       const { call } = await replica({ tools, store: await database.open("test") });
 
       const saved = await call({ b: [1], a: "é", ...KEY }, { name: "save" });
-      expect(JSON.parse(textOf(await call(saved.structuredContent, { name: "look" })))).toEqual([
-        "kept",
-        { entries: [{ key: "é 1", value: { n: 1 } }] },
-      ]);
+      expect(
+        JSON.parse(textOf(await call({ id: saved.structuredContent.id }, { name: "look" }))),
+      ).toEqual(["kept", { entries: [{ key: "é 1", value: { n: 1 } }] }]);
       expect(textOf(await call(KEY, { name: "crash" }))).toContain("left no result");
-      expect((await call(KEY, { name: "report" })).structuredContent).toEqual({
+      expect((await call(KEY, { name: "report" })).structuredContent).toMatchObject({
         status: "completed",
         result: "reported",
       });

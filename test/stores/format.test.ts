@@ -1,7 +1,7 @@
 // What lies in each database, seen around the store.
 import { readFileSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
-import { StartupError } from "../../templates/typescript/project/src/runtime/errors.js";
+import { StartupError } from "../../templates/typescript/project/src/runtime/api/errors.js";
 import { lacks } from "../support/databases.js";
 import { alice, bob, commit, query, useDatabase } from "./support.js";
 

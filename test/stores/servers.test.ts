@@ -1,12 +1,27 @@
 // Redis and PostgreSQL as they are run: outages, wrong URLs, risky settings.
+import { once } from "node:events";
+import { createServer as createTlsServer } from "node:tls";
 import { inspect } from "node:util";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { StartupError } from "../../templates/typescript/project/src/runtime/errors.js";
-import { StoreUnavailable } from "../../templates/typescript/project/src/runtime/store/store.js";
+import { StartupError } from "../../templates/typescript/project/src/runtime/api/errors.js";
+import {
+  StoreFull,
+  StoreUnavailable,
+} from "../../templates/typescript/project/src/runtime/store/store.js";
 import { freePort } from "../../src/system/port.js";
+import { replica } from "../runtime/support.js";
 import { lacks, PASSWORD } from "../support/databases.js";
 import { startRelay } from "../support/relay.js";
-import { alice, commit, keysOf, newNamespace, openStore, query, useDatabase } from "./support.js";
+import {
+  alice,
+  commit,
+  keysOf,
+  newNamespace,
+  openStore,
+  query,
+  scopeOf,
+  useDatabase,
+} from "./support.js";
 
 const eventually = (check) => vi.waitFor(check, { timeout: 40_000, interval: 50 });
 const failure = (promise) =>
@@ -29,13 +44,13 @@ for (const kind of ["redis", "postgres"]) {
       const store = await database.open();
       await commit(store, [{ key: "kept", value: "1" }]);
       await database.crash();
-      const calls = [store.ping(), keysOf(store), commit(store, []), store.count(alice, "k", 9)];
+      const calls = [keysOf(store), commit(store, []), store.count(alice, "k", 9)];
       for (const error of await Promise.all(calls.map(failure))) {
         expect(error).toBeInstanceOf(StoreUnavailable);
         expect(inspect([error, store.logged], { depth: 9 })).not.toContain(PASSWORD);
       }
       await database.start();
-      await eventually(() => store.ping());
+      await eventually(() => keysOf(store));
       await commit(store, [{ key: "new", value: "2" }]);
       expect(await keysOf(store)).toEqual(["kept", "new"]);
     });
@@ -45,7 +60,7 @@ for (const kind of ["redis", "postgres"]) {
       const store = await openStore(kind, link.url);
       link.silence();
       await expect(store.get(alice, "k")).rejects.toThrow(/no answer within 1800 ms/);
-      await eventually(() => store.ping());
+      await eventually(() => keysOf(store));
     });
 
     test("a replica that stalls in the middle of a commit blocks no other", async () => {
@@ -88,15 +103,42 @@ for (const kind of ["redis", "postgres"]) {
       const configure = (name, value) => query(kind, database.url, ["CONFIG", "SET", name, value]);
 
       test.each([
-        ["appendfsync", "always", "always", undefined],
-        ["maxmemory-policy", "allkeys-lru", "noeviction", /may evict.*allkeys-lru/],
-        ["appendfsync", "everysec", "always", /no persistence/],
-        ["appendonly", "no", "yes", /no persistence/],
-      ])("warns as it should with %s %s", async (name, value, usual, warning) => {
+        ["maxmemory-policy", "allkeys-lru", "noeviction"],
+        ["appendfsync", "everysec", "always"],
+        ["appendonly", "no", "yes"],
+      ])("refuses to start with %s %s, unless loss is allowed", async (name, value, safe) => {
         await configure(name, value);
-        onTestFinished(() => configure(name, usual));
-        const { logged } = await database.open();
-        expect(logged).toEqual(warning ? [expect.stringMatching(warning)] : []);
+        onTestFinished(() => configure(name, safe));
+        await expect(database.open()).rejects.toThrow(
+          new RegExp(`${name} ${safe}.*MCP_STORE_ALLOW_LOSS`),
+        );
+        expect(await commit(await database.open(undefined, { allowLoss: true }), [])).toBeTruthy();
+      });
+
+      test("purges only the users who have something due", async () => {
+        const store = await database.open();
+        const writes = [{ key: "a", value: "1", ttlMs: 3_600_000 }];
+        await Promise.all(
+          Array.from({ length: 500 }, (_, user) => commit(store, writes, [], scopeOf(`${user}`))),
+        );
+        await commit(store, [{ key: "a", value: "1", ttlMs: 1 }]);
+        await query(kind, database.url, ["CONFIG", "RESETSTAT"]);
+        const keys = () => query(kind, database.url, ["KEYS", `*{${alice}}:records`]);
+        const before = (await keys()).length;
+        await eventually(async () => expect((await keys()).length).toBe(before - 1));
+        const stats = await query(kind, database.url, ["INFO", "commandstats"]);
+        expect(Number(/evalsha:calls=(\d+)/.exec(stats)[1])).toBeLessThan(20);
+      });
+
+      test("names the host to a TLS server", async () => {
+        const names = [];
+        const server = createTlsServer({
+          SNICallback: (name, done) => (names.push(name), done(new Error())),
+        });
+        await once(server.listen(0, "localhost"), "listening");
+        onTestFinished(() => void server.close());
+        await failure(openStore(kind, `rediss://localhost:${server.address().port}`));
+        expect(names).toEqual(["localhost"]);
       });
 
       test("a full Redis takes none of a commit, and still deletes", async () => {
@@ -105,8 +147,9 @@ for (const kind of ["redis", "postgres"]) {
         await configure("maxmemory", "1");
         onTestFinished(() => configure("maxmemory", "0"));
         const growing = commit(store, [{ key: "a" }, { key: "b", value: "2" }]);
-        await expect(growing).rejects.toThrow(StoreUnavailable);
+        await expect(growing).rejects.toThrow(StoreFull);
         expect(await keysOf(store)).toEqual(["a"]);
+        expect((await (await replica({ store })).fetch("/readyz")).status).toBe(503);
         await commit(store, [{ key: "a" }]);
         expect(await keysOf(store)).toEqual([]);
       });
@@ -115,6 +158,31 @@ for (const kind of ["redis", "postgres"]) {
         await query(kind, database.url, `CREATE DATABASE ${name} TEMPLATE template0 ${options}`);
         return database.url.replace(/^postgres:(.*)postgres$/, `postgresql:$1${name}`);
       };
+
+      test("waits for a connection where the database allows only three", async () => {
+        await query(
+          kind,
+          database.url,
+          `CREATE ROLE few LOGIN PASSWORD '${PASSWORD}' CONNECTION LIMIT 3; GRANT ALL ON SCHEMA public TO few`,
+        );
+        const store = await openStore(kind, database.url.replace("//mcp:", "//few:"));
+        await Promise.all(
+          Array.from({ length: 40 }, (_, n) => commit(store, [{ key: `${n}`, value: "1" }])),
+        );
+        expect(await keysOf(store)).toHaveLength(40);
+      });
+
+      test("is not ready while it is read-only", async () => {
+        const namespace = newNamespace();
+        await database.open(namespace);
+        const store = await openStore(
+          kind,
+          `${database.url}?options=-c%20default_transaction_read_only%3Don`,
+          namespace,
+        );
+        expect(await keysOf(store)).toEqual([]);
+        expect((await (await replica({ store })).fetch("/readyz")).status).toBe(503);
+      });
 
       test("refuses a database that cannot hold all text", async () => {
         const url = await createDatabase("latin", "ENCODING LATIN1");

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "libsql";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { StartupError } from "../../templates/typescript/project/src/runtime/errors.js";
+import { StartupError } from "../../templates/typescript/project/src/runtime/api/errors.js";
 import { StoreUnavailable } from "../../templates/typescript/project/src/runtime/store/store.js";
 import { alice, commit, keysOf, openStore } from "./support.js";
 

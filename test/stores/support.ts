@@ -5,9 +5,9 @@ import Sqlite from "libsql";
 import pg from "pg";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
 import { memoryStore } from "../../templates/typescript/project/src/runtime/store/memory.js";
-import { open as postgres } from "../../templates/typescript/project/src/runtime/store/postgres.js";
-import { open as redis } from "../../templates/typescript/project/src/runtime/store/redis.js";
-import { open as sqlite } from "../../templates/typescript/project/src/runtime/store/sqlite.js";
+import { open as postgres } from "../../templates/typescript/project/src/runtime/store/postgres/store.js";
+import { open as redis } from "../../templates/typescript/project/src/runtime/store/redis/store.js";
+import { open as sqlite } from "../../templates/typescript/project/src/runtime/store/sqlite/store.js";
 import { startDatabase } from "../support/databases.js";
 
 const backends = { memory: async () => memoryStore(), sqlite, redis, postgres };
@@ -18,27 +18,29 @@ export const bob = scopeOf("bob");
 export const newNamespace = () => `test-${randomUUID().slice(0, 8)}`;
 
 /** Opens a store until the end of the test. `store.logged` holds all that it logs. */
-export async function openStore(kind, url, namespace = newNamespace(), root = tmpdir()) {
+export async function openStore(kind, url, namespace = newNamespace(), root = tmpdir(), more = {}) {
   const logged = [];
   const record = (...args) => logged.push(JSON.stringify(args));
   const log = { debug: record, info: record, warn: record, error: record };
-  const store = await backends[kind]({ url, namespace, root, log });
+  const store = await backends[kind]({ url, namespace, root, log, ...more });
   onTestFinished(() => store.close());
   return Object.assign(store, { logged });
 }
 
 /** One database for the tests of the enclosing `describe`. */
 export function useDatabase(kind, settings) {
-  const database = { open: (namespace) => openStore(kind, database.url, namespace) };
+  const database = {
+    open: (namespace, more) => openStore(kind, database.url, namespace, undefined, more),
+  };
   beforeAll(async () => void Object.assign(database, await startDatabase(kind, settings)));
   afterAll(() => database.stop?.());
   return database;
 }
 
 /** Commits, and gives the new version, or false. */
-export async function commit(store, writes, checks = [], scope = alice) {
+export async function commit(store, writes, checks = [], scope = alice, ranges = []) {
   const version = randomUUID();
-  return (await store.commit(scope, { version, checks, writes })) && version;
+  return (await store.commit(scope, { version, checks, ranges, writes })) && version;
 }
 
 export const keysOf = async (store, prefix = "", after = "", limit = 10_000) =>

@@ -10,8 +10,9 @@ const folder = "typescript/project";
 
 /** A file whose path starts like this is only in projects that meet the condition. */
 const conditions: Record<string, (answers: Answers) => boolean> = {
-  "src/runtime/stdio": ({ transport }) => transport !== "http",
+  "src/runtime/hosts/node/stdio/": ({ transport }) => transport !== "http",
   "src/runtime/http/": ({ transport }) => transport !== "stdio",
+  "src/runtime/hosts/node/http/": ({ transport }) => transport !== "stdio",
   "src/runtime/store/sqlite": ({ store }) => store === "sqlite",
   "src/runtime/store/redis": ({ store }) => store === "redis",
   "src/runtime/store/postgres": ({ store }) => store === "postgres",

@@ -1,14 +1,15 @@
 import { Client, type ElicitRequest, type ElicitResult } from "@modelcontextprotocol/client";
 import { InMemoryTransport } from "@modelcontextprotocol/server";
-import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import type { Services } from "../services.js";
-import type { Auth } from "./api/context.js";
-import { createApp, type Definitions } from "./app.js";
-import { localCaller } from "./call/call.js";
-import { createLogger } from "./log.js";
-import { definitions } from "./project.js";
-import { createServer } from "./server.js";
-import { readSettings, settings } from "./settings.js";
+import type { Auth, Services } from "./api/context.js";
+import { callerOf, LOCAL_USER } from "./engine/client.js";
+import type { Definitions } from "./engine/create-engine.js";
+import { readSettings, settings } from "./engine/settings.js";
+import { CONFIRMATION_FORM } from "./engine/tools/confirm.js";
+import { createLogger } from "./hosts/log.js";
+import { serveConnection } from "./mcp/connection.js";
+import { createProtocol } from "./mcp/protocol.js";
+import { project } from "./project.js";
+import { canonicalJson } from "./store/ids.js";
 import { memoryStore } from "./store/memory.js";
 import type { Store } from "./store/store.js";
 
@@ -21,7 +22,7 @@ export interface TestOptions extends Partial<Definitions> {
   auth?: Partial<Auth>;
   /** Fakes. Your createServices is never called. */
   services?: Partial<Services>;
-  /** Plays the user when a tool asks for confirmation. Without it, the client cannot ask. */
+  /** Plays the user when a tool has a question. Without it, the client cannot ask. */
   answer?(request: ElicitRequest["params"]): ElicitResult | Promise<ElicitResult>;
   /** Another test client's `store`, to share it. */
   store?: object;
@@ -31,45 +32,65 @@ export interface TestOptions extends Partial<Definitions> {
 
 export interface TestClient extends Client {
   store: object;
-  /** Gives a tool's structured result, or else its text. A tool error is thrown. */
+  /** Gives a tool's output, or else its text, without the runtime's notices. A tool error is thrown. */
   call<Result = any>(name: string, args?: Record<string, unknown>): Promise<Result>;
 }
 
 /** A real MCP client, connected in memory to a server of its own with the project's tools. */
 export async function testClient(options: TestOptions = {}): Promise<TestClient> {
-  const { era = "modern", user, auth, answer, store = memoryStore() } = options;
+  const { era = "modern", user = LOCAL_USER, auth, answer, store = memoryStore() } = options;
+  const { server, tools, resources, prompts } = project.definitions;
   const defaults = { MCP_STORE_URL: "memory:", MCP_STORE_NAMESPACE: "test", LOG_LEVEL: "error" };
   const [parsed] = readSettings([settings], options.env ?? {}, defaults);
-  const app = createApp({
-    tools: options.tools ?? definitions.tools,
-    resources: options.resources ?? definitions.resources,
-    prompts: options.prompts ?? definitions.prompts,
-    info: { name: "test", version: "0.0.0" },
+  // A longer name would leave less room for tools' names than the real server may have.
+  const info = { name: "t", version: "0.0.0" };
+  const protocol = createProtocol({
+    server: options.server ?? server,
+    tools: options.tools ?? tools,
+    resources: options.resources ?? resources,
+    prompts: options.prompts ?? prompts,
+    info,
     settings: parsed,
-    log: createLogger(parsed.LOG_LEVEL),
+    log: createLogger(parsed.LOG_LEVEL, (line) => process.stderr.write(line)),
     store: store as Store,
     services: (options.services ?? {}) as Services,
   });
   const [near, far] = InMemoryTransport.createLinkedPair();
-  const caller = localCaller(!auth, user);
-  caller.auth = { ...caller.auth, ...auth };
-  serveStdio(() => createServer(app, caller), { transport: far });
+  serveConnection(protocol, callerOf(user, auth, !auth), far);
 
-  const client = new Client(app.info, {
+  const client = new Client(info, {
     capabilities: answer ? { elicitation: { form: {} } } : {},
     versionNegotiation: { mode: era === "modern" ? { pin: "2026-07-28" } : "legacy" },
   });
-  if (answer) client.setRequestHandler("elicitation/create", (request) => answer(request.params));
+  if (answer) {
+    client.setRequestHandler("elicitation/create", async ({ params }) =>
+      ticked(params, await answer(params)),
+    );
+  }
   await client.connect(near);
 
   async function call<Result>(name: string, args: Record<string, unknown> = {}): Promise<Result> {
-    const { content, structuredContent, isError } = await client.callTool({
+    const { content, structuredContent, isError, _meta } = await client.callTool({
       name,
       arguments: args,
     });
-    const text = content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");
-    if (isError) throw new Error(text);
-    return (structuredContent ?? text) as Result;
+    const texts = content.flatMap((block) => (block.type === "text" ? block.text : []));
+    if (isError) throw new Error(texts.join("\n"));
+    if (structuredContent) {
+      const { _notice, ...output } = structuredContent as Record<string, unknown>;
+      return output as Result;
+    }
+    const { media, output, longRunning } = protocol.engine.tools.get(name)!.definition;
+    if (media && (output || longRunning)) return JSON.parse(texts[0]!) as Result;
+    return (_meta?.["idempotency/replay"] ? texts.slice(0, -1) : texts).join("\n") as Result;
   }
   return Object.assign(client, { store, call });
+}
+
+/** To accept a confirmation is to tick its one box, unless the test says otherwise. */
+function ticked(question: ElicitRequest["params"], answer: ElicitResult): ElicitResult {
+  const form = "requestedSchema" in question && question.requestedSchema;
+  if (answer.action !== "accept" || canonicalJson(form) !== canonicalJson(CONFIRMATION_FORM))
+    return answer;
+  return { ...answer, content: { confirm: true, ...answer.content } };
 }

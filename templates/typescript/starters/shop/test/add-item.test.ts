@@ -8,7 +8,7 @@ describe.each(eras)("add_item (%s)", (era) => {
     const milk = { sku: "milk", quantity: 1 };
     const args = { basket_id: await filledBasket(client), ...milk, idempotency_key: "add-milk" };
     await client.call("add_item", args);
-    expect(await client.call("add_item", args)).toEqual({ items: [tea, milk] });
+    expect(await client.call("add_item", args)).toEqual({ item_count: 2, items: [tea, milk] });
   });
 
   it("does not know someone else's basket", async () => {

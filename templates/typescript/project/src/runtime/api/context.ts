@@ -1,6 +1,24 @@
 import type { z } from "zod";
-import type { Services } from "../../services.js";
-import type { Logger } from "../log.js";
+
+/** project.ts merges the author's types into this, so that no layer imports the author's files. */
+export interface ProjectTypes {}
+
+/** What `createServices` in src/services.ts returns. */
+export type Services = (ProjectTypes extends { services: infer Type } ? Type : unknown) & {
+  ready?(): Promise<unknown>;
+  close?(): Promise<unknown>;
+};
+
+/** The settings of src/config.ts, parsed. */
+export type Config = ProjectTypes extends { config: infer Type } ? Type : object;
+
+/** Takes a message, or an object of fields and then a message. */
+export interface LogMethod {
+  (message: string, ...values: unknown[]): void;
+  (fields: unknown, message?: string, ...values: unknown[]): void;
+}
+
+export type Logger = Record<"debug" | "info" | "warn" | "error", LogMethod>;
 
 /** Who is calling. It never holds the token, which must not be passed on to other services. */
 export interface Auth {
@@ -8,6 +26,8 @@ export interface Auth {
   /** The granted scopes, and those that they imply. */
   scopes: readonly string[];
   claims: Readonly<Record<string, unknown>>;
+  /** Whether the caller holds a scope. Over stdio the local user holds every one. */
+  has(scope: string): boolean;
 }
 
 /** The caller's own JSON records. Data that users share belongs in your database. */
@@ -22,15 +42,27 @@ export interface UserStore {
     options?: { ttlSeconds?: number },
   ): Promise<T>;
   delete(key: string): Promise<void>;
-  /** One page in key order: 100 records, or `limit` up to 1,000. `cursor` leads to the next. */
-  list<T = unknown>(options?: {
-    prefix?: string;
-    cursor?: string;
-    limit?: number;
-  }): Promise<{ entries: { key: string; value: T }[]; cursor?: string }>;
+  /** One page, in key order. */
+  list<T = unknown>(options?: ListOptions<T>): Promise<Page<T>>;
 }
 
-/** What tools, resources and prompts are given. Pass it on whole: `{ ...ctx }` is no copy of it. */
+export interface ListOptions<T> {
+  prefix?: string;
+  /** From the page before. */
+  cursor?: string;
+  /** 100, or up to 1,000. */
+  limit?: number;
+  /** Keeps only the records that it accepts. The others are read in large batches and skipped. */
+  where?(value: T, key: string): boolean;
+}
+
+export interface Page<T> {
+  entries: { key: string; value: T }[];
+  /** Leads to the next page, if there is one. */
+  cursor?: string;
+}
+
+/** What tools, resources and prompts are given. */
 export interface Context {
   /** A stable id from the verified token; "local" over stdio and without auth. */
   readonly user: string;
@@ -40,6 +72,8 @@ export interface Context {
   /** Aborts on cancellation, at the deadline and at shutdown. Pass it to all that you await. */
   readonly signal: AbortSignal;
   readonly log: Logger;
+  /** Over HTTP: the request's headers, without those that carry credentials. */
+  readonly request?: { headers: Headers };
 }
 
 export interface ToolContext<Key = string | undefined> extends Context {

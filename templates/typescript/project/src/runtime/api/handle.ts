@@ -1,11 +1,8 @@
 import { z } from "zod";
-import { recordsOf } from "../call/context.js";
-import { MidwayError, StartupError } from "../errors.js";
-import { randomId } from "../store/space.js";
-import type { Transaction } from "../store/transaction.js";
 import type { Context } from "./context.js";
+import { StartupError } from "./errors.js";
 
-export interface HandleDefinition<Schema extends z.ZodType> {
+export interface HandleDefinition<Schema extends z.ZodType = z.ZodType> {
   /** What it stands for, such as "basket". Part of the stored key: renaming loses live handles. */
   name: string;
   /** Plain JSON, without transforms. It is applied again on every read. */
@@ -31,13 +28,29 @@ export interface Handle<Value, Stored = Value> {
   take(ctx: Context, id: string): Promise<Value>;
 }
 
+/** The caller's handles of one type. engine/handles.ts implements it. */
+export interface UserHandles<Value, Stored> {
+  create(value: Stored): Promise<string>;
+  get(id: string): Promise<Value>;
+  update(id: string, change: (value: Value) => Stored | Promise<Stored>): Promise<Value>;
+  take(id: string): Promise<Value>;
+}
+
+/** The hidden member of `ctx` through which a handle type reaches the caller's records. */
+export const HANDLES: unique symbol = Symbol("handles");
+
+export interface ContextWithHandles extends Context {
+  [HANDLES]<Schema extends z.ZodType>(
+    type: HandleDefinition<Schema>,
+  ): UserHandles<z.output<Schema>, z.input<Schema>>;
+}
+
 /** Every handle type, by name, so that the creating tool's description can state its lifetime. */
-export const handleTypes: Map<string, HandleDefinition<z.ZodType>> = new Map();
+export const handleTypes: Map<string, HandleDefinition> = new Map();
 
 const NAME = /^[a-z][a-z0-9_]{0,63}$/;
-const ID = /^[\w-]{1,64}$/;
 
-/** State that lasts between calls. It lies in the caller's own space, out of others' reach. */
+/** State that lasts between calls. It lies in the caller's own records, out of others' reach. */
 export function defineHandle<Schema extends z.ZodType>(
   definition: HandleDefinition<Schema>,
 ): Handle<z.output<Schema>, z.input<Schema>> {
@@ -50,50 +63,19 @@ export function defineHandle<Schema extends z.ZodType>(
   try {
     z.toJSONSchema(schema);
   } catch (error) {
-    throw new StartupError(`Handle "${name}" must hold plain JSON. ${(error as Error).message}.`);
+    throw new StartupError(
+      `Handle "${name}" must hold plain JSON, such as z.iso.datetime() for a date. ${(error as Error).message}.`,
+    );
   }
   handleTypes.set(name, definition);
 
-  type Row = { value: z.output<Schema>; touchedAt: number };
-  const idleMs = idleSeconds * 1000;
-  const keyOf = (id: string): string => `handle:${name}:${ID.test(id) ? id : ""}`;
-  const save = (tx: Transaction, id: string, value: z.output<Schema>): void =>
-    tx.set(keyOf(id), { value, touchedAt: Date.now() } satisfies Row, idleMs * 1.01);
-
-  async function load(tx: Transaction, id: string): Promise<Row> {
-    const row = await tx.get<Row>(keyOf(id));
-    if (row) return row;
-    throw new MidwayError(`Unknown or expired ${name}. Make a new one with ${createdBy}.`);
-  }
-
+  const handlesOf = (ctx: Context): UserHandles<z.output<Schema>, z.input<Schema>> =>
+    (ctx as ContextWithHandles)[HANDLES](definition);
   return {
     id: z.string().max(64).describe(`The id that ${createdBy} returned`),
-    async create(ctx, value) {
-      const id = randomId();
-      const parsed = await schema.parseAsync(value);
-      await recordsOf(ctx).change(keyOf(id), async (tx) => save(tx, id, parsed));
-      return id;
-    },
-    get: (ctx, id) =>
-      recordsOf(ctx).change(undefined, async (tx) => {
-        const row = await load(tx, id);
-        // A refresh on every read would let readers starve writers.
-        const stale = Date.now() - row.touchedAt > idleMs / 100;
-        if (stale && !tx.hasWritten(keyOf(id))) save(tx, id, row.value);
-        return schema.parseAsync(row.value);
-      }),
-    update: (ctx, id, change) =>
-      recordsOf(ctx).change(keyOf(id), async (tx) => {
-        const value = await change(await schema.parseAsync((await load(tx, id)).value));
-        const parsed = await schema.parseAsync(value);
-        save(tx, id, parsed);
-        return parsed;
-      }),
-    take: (ctx, id) =>
-      recordsOf(ctx).change(keyOf(id), async (tx) => {
-        const value = await schema.parseAsync((await load(tx, id)).value);
-        tx.delete(keyOf(id));
-        return value;
-      }),
+    create: (ctx, value) => handlesOf(ctx).create(value),
+    get: (ctx, id) => handlesOf(ctx).get(id),
+    update: (ctx, id, change) => handlesOf(ctx).update(id, change),
+    take: (ctx, id) => handlesOf(ctx).take(id),
   };
 }

@@ -1,22 +1,20 @@
 import type { z } from "zod";
+import type { Annotations, ListedResource } from "./content.js";
 import type { Context } from "./context.js";
+import type { Completers, ItemDefinition } from "./item.js";
 
-/** For each variable or argument, a function that suggests values from what was typed so far. */
-export type Completers<Values> = {
-  [Name in keyof Values]?: (typed: string, ctx: Context) => string[] | Promise<string[]>;
-};
-
-export interface ResourceDefinition<Variables extends z.ZodObject = z.ZodObject> {
-  name: string;
-  title?: string;
-  description: string;
+export interface ResourceDefinition<
+  Variables extends z.ZodObject = z.ZodObject,
+> extends ItemDefinition {
   /** A fixed URI, or a template such as `shop://orders/{order_id}`. */
   uri: string;
   mimeType?: string;
+  annotations?: Annotations;
   /** Checks the template's variables, once they are percent-decoded. A template needs it. */
   variables?: Variables;
   complete?: Completers<z.input<Variables>>;
-  scopes?: string[];
+  /** For a template: all of the caller's resources that it serves. The runtime pages them. */
+  list?(ctx: Context): ListedResource[] | Promise<ListedResource[]>;
   /** Returns text, bytes or a JSON value; undefined if there is no such resource. */
   read(variables: z.output<Variables>, ctx: Context): unknown;
 }

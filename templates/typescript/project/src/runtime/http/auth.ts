@@ -1,64 +1,58 @@
+// What every kind of auth shares.
 import {
   bearerAuthChallengeResponse,
   OAuthError,
   OAuthErrorCode,
 } from "@modelcontextprotocol/server";
 import type { Auth } from "../api/context.js";
-import type { App } from "../app.js";
-import { localCaller, type Caller } from "../call/call.js";
-import { digest } from "../store/space.js";
+import { callerOf, type Caller } from "../engine/client.js";
 import type { HttpSettings } from "./settings.js";
 
-const SHORT_TOKEN = 16;
+export interface HttpCaller extends Caller {
+  /** Headers that carried this caller's credentials, beside the usual ones. Tools never see them. */
+  secretHeaders?: string[];
+}
 
 export interface Authenticator {
   /** The caller, or the reply that turns the request away. */
-  identify(request: Request): Caller | Response | Promise<Caller | Response>;
+  identify(request: Request): HttpCaller | Response | Promise<HttpCaller | Response>;
   /** With OAuth: the protected-resource metadata, and where clients find it. */
   metadata?: { url: string; document: object };
-}
-
-export async function createAuthenticator(
-  app: App,
-  settings: HttpSettings,
-  publicUrl: URL,
-): Promise<Authenticator> {
-  if (settings.MCP_AUTH === "oauth")
-    return (await import("./oauth.js")).oauth(app, settings, publicUrl);
-  if (settings.MCP_AUTH === "none") return { identify: () => localCaller(false) };
-
-  // Looked up by digest, so the time that a look-up takes says nothing about a token.
-  const callers = new Map<string, Caller>();
-  for (const { user, token } of settings.MCP_AUTH_TOKENS) {
-    if (token.length < SHORT_TOKEN)
-      app.log.warn({ user }, "this user's token is short enough to guess");
-    const auth = authOf(user, settings.MCP_TOKEN_SCOPES.get(user) ?? [], {}, settings);
-    callers.set(digest(token), { user, auth });
-  }
-  return {
-    identify: (request) =>
-      callers.get(digest(bearerToken(request) ?? "")) ?? unauthorised("Missing or unknown token"),
-  };
 }
 
 export function bearerToken(request: Request): string | undefined {
   return /^Bearer +(\S+)$/i.exec(request.headers.get("authorization") ?? "")?.[1];
 }
 
-export function unauthorised(reason: string, resourceMetadataUrl?: string): Response {
+/** A 401. `scopes` are those that the client should ask for when it signs in. */
+export function unauthorised(
+  reason: string,
+  resourceMetadataUrl?: string,
+  scopes?: string[],
+): Response {
   const error = new OAuthError(OAuthErrorCode.InvalidToken, reason);
-  return bearerAuthChallengeResponse(error, { resourceMetadataUrl });
+  return bearerAuthChallengeResponse(error, { resourceMetadataUrl, requiredScopes: scopes });
 }
 
-export function authOf(
-  subject: string,
-  granted: string[],
-  claims: Auth["claims"],
+/** The 403 that makes a client ask for more scopes. */
+export function insufficientScope(
+  requiredScopes: string[],
+  resourceMetadataUrl?: string,
+): Response {
+  const error = new OAuthError(OAuthErrorCode.InsufficientScope, "Insufficient scope");
+  return bearerAuthChallengeResponse(error, { resourceMetadataUrl, requiredScopes });
+}
+
+/** A caller who holds the granted scopes, and all that those imply. */
+export function callerWith(
+  user: string,
+  auth: Partial<Auth>,
   { MCP_SCOPE_IMPLIES }: HttpSettings,
-): Auth {
-  const scopes = new Set(granted);
+): Caller {
+  const scopes = new Set(auth.scopes);
   // A Set's loop also visits what is added during it, so implications chain.
-  for (const scope of scopes)
+  for (const scope of scopes) {
     for (const implied of MCP_SCOPE_IMPLIES.get(scope) ?? []) scopes.add(implied);
-  return Object.freeze({ subject, scopes: Object.freeze([...scopes]), claims });
+  }
+  return callerOf(user, { ...auth, scopes: [...scopes] });
 }

@@ -1,70 +1,119 @@
 import {
-  createMcpHandler,
+  INTERNAL_ERROR,
   INVALID_REQUEST,
   isJsonContentType,
   readRequestBody,
 } from "@modelcontextprotocol/server";
-import type { App } from "../app.js";
-import type { Caller } from "../call/call.js";
-import type { Tool } from "../catalogue.js";
-import { clip, idOf, overLimit } from "../limits.js";
-import { createServer } from "../server.js";
-import { directAnswers } from "./direct.js";
-import { clipRefusal, HEARTBEAT_MS, keepAlive, refuse, type Reply } from "./replies.js";
+import { UserRequest } from "../engine/request.js";
+import { parseJson } from "../engine/sent-values.js";
+import { serve } from "../engine/serve.js";
+import { stackOf } from "../engine/text.js";
+import { DirectPath } from "../mcp/direct.js";
+import { Cancellations, takeAnswer } from "../mcp/legacy-sessions.js";
+import { tidy, idOf, messagesIn, overLimit, type Message } from "../mcp/messages.js";
+import type { Protocol } from "../mcp/protocol.js";
+import type { HttpCaller } from "./auth.js";
+import { Exchange } from "./exchange.js";
+import { refuse, tooManyRequests, type Reply } from "./replies.js";
+import { acceptedBy, Responder } from "./responder.js";
+import { sdkPath } from "./via-sdk.js";
 
 export interface Endpoint {
-  post(request: Request, caller: Caller): Promise<Reply>;
+  post(request: Request, caller: HttpCaller): Promise<Reply>;
+  /** How many replies are still to be finished. */
+  readonly open: number;
   close(): Promise<void>;
 }
 
 /** POST /mcp for a known caller: reads the body within its limits, and has it answered. */
-export function createEndpoint(app: App, resourceMetadataUrl?: string): Endpoint {
-  const { settings } = app;
-  const answerDirectly = directAnswers(app);
-  // The SDK hands `authInfo` to the factory as it is, so it carries what the factory needs.
-  type Extra = { caller: Caller; body: unknown };
-  const handler = createMcpHandler(
-    ({ authInfo }) => {
-      const { caller, body } = authInfo!.extra as Extra;
-      return createServer(app, caller, toolsFor(app, body));
-    },
-    {
-      legacy: settings.MCP_LEGACY === "serve" ? "stateless" : "reject",
-      keepAliveMs: HEARTBEAT_MS,
-      onerror: (error) => app.log.debug(clip(error.message)),
-    },
-  );
+export function createEndpoint(protocol: Protocol, resourceMetadataUrl?: string): Endpoint {
+  const { engine, methods } = protocol;
+  const direct = new DirectPath(protocol);
+  const sdk = sdkPath(protocol);
+  const parts = { engine, cancellations: new Cancellations(), resourceMetadataUrl };
+  let open = 0;
 
-  async function viaSdk(request: Request, caller: Caller, body: unknown): Promise<Reply> {
-    const extra: Extra = { caller, body };
-    const authInfo = { token: "", clientId: caller.user, scopes: [], resourceMetadataUrl, extra };
-    return clipRefusal(await handler.fetch(request, { parsedBody: body, authInfo }));
+  async function post(request: Request, caller: HttpCaller): Promise<Reply> {
+    if (!isJsonContentType(request.headers.get("content-type"))) {
+      return refuse(415, "Unsupported Media Type: Content-Type must be application/json");
+    }
+    const accepted = acceptedBy(request.headers.get("accept"));
+    const max = engine.settings.MCP_MAX_BODY_BYTES;
+    let body: unknown;
+    try {
+      const text = await readBody(request, max);
+      if (text === undefined) return refuse(413, `The request is larger than ${max} bytes.`);
+      body = parseJson(text);
+    } catch {
+      // The SDK has the right refusal for a body that is no JSON.
+    }
+    const problem = overLimit(body, engine.settings);
+    if (problem) return refuse(400, problem, INVALID_REQUEST, idOf(body));
+    messagesIn(body).forEach(tidy);
+
+    const exchange = new Exchange(parts, request, caller, new Responder(accepted));
+    void answer(exchange, body);
+    return exchange.responder.reply;
+  }
+
+  async function answer(exchange: Exchange, body: unknown): Promise<void> {
+    const { request, responder } = exchange;
+    open++;
+    try {
+      const era = responder.isAcceptable && direct.eraOf(body, request.headers);
+      if (era) {
+        const { status, json } = await direct.answer(
+          body as Message,
+          exchange.peerFor(body as Message, era),
+        );
+        return responder.finish(exchange.cancelled ? [] : [json], { status });
+      }
+      for (const message of messagesIn(body)) {
+        const refusal = await admitOther(exchange, message);
+        if (refusal) return responder.replace(refusal);
+      }
+      const name = messagesIn(body)[0]?.params?.name;
+      await sdk.answer(exchange, body, direct.mirrors(name) ? engine.tools.get(name) : undefined);
+    } catch (error) {
+      engine.log.error({ error: stackOf(error) }, "request failed");
+      const failure = { code: INTERNAL_ERROR, message: "Internal server error" };
+      responder.finish(
+        [JSON.stringify({ jsonrpc: "2.0", id: idOf(body) ?? null, error: failure })],
+        { status: 500 },
+      );
+    } finally {
+      open--;
+      exchange.end();
+    }
+  }
+
+  /** Handshakes, cancels and answers reach no method of ours, so they are admitted here. */
+  async function admitOther(
+    { caller, sessionId }: Exchange,
+    message: Message,
+  ): Promise<Response | undefined> {
+    const method = String(message.method ?? "response");
+    if (Object.hasOwn(methods, method) || /^tasks\/(get|update|cancel)$/.test(method))
+      return undefined;
+    const request = new UserRequest(engine, caller, {}, "method", method.slice(0, 100));
+    await serve(request, {}, async () => {
+      const cancelled =
+        method === "notifications/cancelled" ? idOf({ id: message.params?.requestId }) : undefined;
+      if (cancelled !== undefined)
+        await parts.cancellations.cancel(request.scope, sessionId, cancelled);
+      if (message.method === undefined) await takeAnswer(request.scope, message);
+      return {};
+    });
+    const { refusal } = request;
+    if (refusal?.outcome !== "rate_limited") return refusal && refuse(503, refusal.message);
+    return tooManyRequests(refusal.message, refusal.retryAfterSeconds!, idOf(message));
   }
 
   return {
-    close: handler.close,
-    async post(request, caller) {
-      if (!isJsonContentType(request.headers.get("content-type"))) {
-        return refuse(415, "Unsupported Media Type: Content-Type must be application/json");
-      }
-      const max = settings.MCP_MAX_BODY_BYTES;
-      let body: unknown;
-      try {
-        const text = await readBody(request, max);
-        if (text === undefined) return refuse(413, `The request is larger than ${max} bytes.`);
-        body = JSON.parse(text);
-      } catch {
-        // The SDK has the right refusal for a body that is no JSON, and an empty one gets it too.
-        const { url, method, headers } = request;
-        return viaSdk(new Request(url, { method, headers }), caller, undefined);
-      }
-      const problem = overLimit(body, settings);
-      if (problem) return refuse(400, problem, INVALID_REQUEST, idOf(body));
-
-      const reply = answerDirectly(request, caller, body) ?? viaSdk(request, caller, body);
-      return request.headers.get("accept")?.includes("text/event-stream")
-        ? keepAlive(reply)
-        : reply;
+    post,
+    close: sdk.close,
+    get open() {
+      return open;
     },
   };
 }
@@ -74,15 +123,4 @@ async function readBody(request: Request, maxBytes: number): Promise<string | un
   if (Number(request.headers.get("content-length") ?? NaN) <= maxBytes) return request.text();
   const read = await readRequestBody(request, maxBytes);
   return read.tooLarge ? undefined : read.text;
-}
-
-/** The tools that a body needs. Never chosen by the Mcp-Name header, which legacy leaves unchecked. */
-function toolsFor(app: App, body: unknown): Iterable<Tool> {
-  const needed = new Set<Tool>();
-  for (const message of Array.isArray(body) ? body : [body]) {
-    if (message?.method === "tools/list") return app.tools.values();
-    const tool = message?.method === "tools/call" && app.tools.get(message.params?.name);
-    if (tool) needed.add(tool);
-  }
-  return needed;
 }

@@ -1,11 +1,10 @@
 import { getOAuthProtectedResourceMetadataUrl } from "@modelcontextprotocol/server";
 import { createRemoteJWKSet, decodeJwt, errors, jwtVerify, type JWTVerifyGetKey } from "jose";
 import { z } from "zod";
-import type { App } from "../app.js";
-import type { Caller } from "../call/call.js";
-import { clip } from "../limits.js";
-import { stackOf } from "../log.js";
-import { authOf, bearerToken, unauthorised, type Authenticator } from "./auth.js";
+import type { Caller } from "../engine/client.js";
+import type { Engine } from "../engine/engine.js";
+import { clip, stackOf } from "../engine/text.js";
+import { bearerToken, callerWith, unauthorised, type Authenticator } from "./auth.js";
 import { refuse } from "./replies.js";
 import type { HttpSettings } from "./settings.js";
 
@@ -26,12 +25,11 @@ interface Issuer {
 }
 
 /** This server as an OAuth resource server, for JWT access tokens from one issuer. */
-export function oauth(app: App, settings: HttpSettings, publicUrl: URL): Authenticator {
+export function oauth(engine: Engine, settings: HttpSettings, publicUrl: URL): Authenticator {
   const configured = settings.MCP_OAUTH_ISSUER!;
   const resource = publicUrl.href;
   const metadataUrl = getOAuthProtectedResourceMetadataUrl(publicUrl);
-  const items = [...app.tools.values(), ...app.resources, ...app.prompts];
-  const scopes = [...new Set(items.flatMap(({ definition }) => definition.scopes ?? []))];
+  const scopes = settings.MCP_OAUTH_SCOPES;
   let discovery: Promise<Issuer> | undefined;
 
   async function verify(token: string): Promise<Caller> {
@@ -52,7 +50,11 @@ export function oauth(app: App, settings: HttpSettings, publicUrl: URL): Authent
     const granted = [payload.scope ?? payload.scp ?? []]
       .flat()
       .flatMap((each) => String(each).match(/\S+/g) ?? []);
-    return { user: `${issuer.id}#${sub}`, auth: authOf(sub, granted, payload, settings) };
+    return callerWith(
+      `${issuer.id}#${sub}`,
+      { subject: sub, scopes: granted, claims: payload },
+      settings,
+    );
   }
 
   return {
@@ -60,7 +62,7 @@ export function oauth(app: App, settings: HttpSettings, publicUrl: URL): Authent
       url: metadataUrl,
       document: {
         resource,
-        resource_name: app.info.name,
+        resource_name: engine.info.name,
         authorization_servers: [configured],
         bearer_methods_supported: ["header"],
         scopes_supported: scopes.length > 0 ? scopes : undefined,
@@ -68,13 +70,13 @@ export function oauth(app: App, settings: HttpSettings, publicUrl: URL): Authent
     },
     async identify(request) {
       const token = bearerToken(request);
-      if (!token) return unauthorised("Missing token", metadataUrl);
+      if (!token) return unauthorised("Missing token", metadataUrl, scopes);
       try {
         return await verify(token);
       } catch (error) {
         if (error instanceof IssuerUnavailable) {
           // A 401 would send the user to sign in again, at the very server that is down.
-          app.log.error({ issuer: configured, error: stackOf(error) }, "issuer unavailable");
+          engine.log.error({ issuer: configured, error: stackOf(error) }, "issuer unavailable");
           return refuse(503, "The authorization server cannot be reached. Retry in a moment.");
         }
         const reason =
@@ -85,8 +87,8 @@ export function oauth(app: App, settings: HttpSettings, publicUrl: URL): Authent
           expected: resource,
           received: clip(String(error.payload.aud)),
         };
-        app.log.warn({ reason, ...audiences }, "token refused");
-        return unauthorised(reason, metadataUrl);
+        engine.log.warn({ reason, ...audiences }, "token refused");
+        return unauthorised(reason, metadataUrl, scopes);
       }
     },
   };

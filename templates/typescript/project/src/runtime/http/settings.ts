@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { choice, seconds } from "../settings.js";
+import { choice, seconds } from "../engine/settings.js";
 
 export function isLoopback(host: string): boolean {
   return /^(localhost|127(\.\d+){3}|::1|\[::1\])$/i.test(host);
@@ -27,10 +27,12 @@ const wordMap = z
   })
   .default(new Map());
 
+const MIN_TOKEN_CHARS = 16;
+
 const tokens = z
   .string()
   .transform((text) => items(text).map((item) => /^([^:]*[^:\s])\s*:\s*(\S+)$/.exec(item)))
-  .refine((pairs) => pairs.every(Boolean), "write user:token,user:token")
+  .refine((pairs) => pairs.every(Boolean), { error: "write user:token,user:token", abort: true })
   .transform((pairs) => pairs.map((pair) => ({ user: pair![1]!, token: pair![2]! })))
   .refine(
     (pairs) => new Set(pairs.map(({ token }) => token)).size === pairs.length,
@@ -39,6 +41,28 @@ const tokens = z
   .default([]);
 
 const webUrl = z.url({ protocol: /^https?$/, error: "must be an http:// or https:// URL" });
+
+/** As a browser spells it in the Origin header. Extensions and desktop apps have their own schemes. */
+const origin = z
+  .string()
+  .refine(
+    (text) => /^[a-z][\w+.-]*:\/\/[^*]+$/i.test(text) && URL.parse(text)?.host,
+    "write each as scheme://host",
+  )
+  .transform((text) => new URL(text))
+  .transform(({ protocol, host }) => `${protocol}//${host}`);
+
+const hostname = z
+  .string()
+  .refine(
+    (text) => /^[^/*@]+$/.test(text) && URL.canParse(`http://${text}`),
+    "write each as a host name, such as shop.internal",
+  )
+  .transform((text) => new URL(`http://${text}`).hostname);
+
+function listOf<Item>(item: z.ZodType<Item, string>): z.ZodType<Item[], string | undefined> {
+  return z.string().transform(items).pipe(z.array(item)).default([]);
+}
 
 export const settings = z
   .object({
@@ -54,14 +78,18 @@ export const settings = z
     /** Which scope implies which: `admin=orders:write,orders:write=orders:read`. */
     MCP_SCOPE_IMPLIES: wordMap,
     MCP_OAUTH_ISSUER: webUrl.optional(),
+    /** The scopes that a first sign-in asks for. */
+    MCP_OAUTH_SCOPES: z
+      .string()
+      .regex(/^[ !#-[\]-~]*$/, "write scopes, separated by spaces or commas")
+      .transform((text) => text.match(/[^\s,]+/g) ?? [])
+      .default([]),
     /** Allows MCP_AUTH=none beyond loopback, as behind a gateway that authenticates. */
     MCP_ALLOW_UNAUTHENTICATED: z.stringbool().default(false),
     /** Web pages that may call this server. CORS is off for all others. */
-    MCP_ALLOWED_ORIGINS: z
-      .string()
-      .transform(items)
-      .pipe(z.array(webUrl.transform((url) => new URL(url).origin)))
-      .default([]),
+    MCP_ALLOWED_ORIGINS: listOf(origin),
+    /** Host names that are accepted beside the public URL's and loopback. */
+    MCP_ALLOWED_HOSTS: listOf(hostname),
     /** How long a client may take to send its request. */
     MCP_RECEIVE_SECONDS: seconds(10, 0.1),
     /** How long after SIGTERM new requests are still taken, while /readyz turns traffic away. */
@@ -71,12 +99,20 @@ export const settings = z
     const refuse = (name: string, message: string): void =>
       ctx.addIssue({ code: "custom", path: [name], message });
     const hostOf = (url?: string): string => URL.parse(url ?? "")?.hostname ?? "localhost";
-    const exposed = !isLoopback(given.MCP_HOST) || !isLoopback(hostOf(given.MCP_PUBLIC_URL));
+    const exposed = ![given.MCP_HOST, hostOf(given.MCP_PUBLIC_URL)].every(isLoopback);
 
     if (given.MCP_AUTH === "token" && given.MCP_AUTH_TOKENS.length === 0) {
       refuse("MCP_AUTH_TOKENS", "is needed with MCP_AUTH=token: user:token,user:token");
     }
-    if (given.MCP_AUTH === "none" && exposed && !given.MCP_ALLOW_UNAUTHENTICATED) {
+    const short = given.MCP_AUTH_TOKENS.findIndex(({ token }) => token.length < MIN_TOKEN_CHARS);
+    if (given.MCP_AUTH === "token" && short >= 0) {
+      refuse(
+        "MCP_AUTH_TOKENS",
+        `token ${short + 1} has under ${MIN_TOKEN_CHARS} characters, and could be guessed. Make one with: openssl rand -hex 24`,
+      );
+    }
+    const reachable = exposed || !given.MCP_ALLOWED_HOSTS.every(isLoopback);
+    if (given.MCP_AUTH === "none" && reachable && !given.MCP_ALLOW_UNAUTHENTICATED) {
       refuse(
         "MCP_AUTH",
         "is none, yet others can reach this server. Choose token or oauth, or set MCP_ALLOW_UNAUTHENTICATED=true",

@@ -1,7 +1,7 @@
 // What the database backends share.
-import { StartupError } from "../errors.js";
-import type { Logger } from "../log.js";
-import { FORMAT_VERSION, StoreUnavailable } from "./store.js";
+import type { Logger } from "../api/context.js";
+import { StartupError } from "../api/errors.js";
+import { FORMAT_VERSION, StoreFull, StoreUnavailable } from "./store.js";
 
 /** How long one operation may take, within the two seconds that Store promises. */
 export const TIMEOUT_MS = 1800;
@@ -10,6 +10,11 @@ export const STARTUP_MS = 10_000;
 /** The most expired records that one statement or script removes. */
 export const PURGE_BATCH = 500;
 const PURGE_EVERY_MS = 30_000;
+
+/** Puts values in the `{{name}}` places of a statement. They must be quoted already. */
+export function fill(statement: string, values: Record<string, string | number>): string {
+  return statement.replace(/\{\{(\w+)\}\}/g, (_, name: string) => String(values[name]));
+}
 
 export function checkFormat(found: unknown): void {
   if (Number(found) <= FORMAT_VERSION) return;
@@ -20,11 +25,15 @@ export function checkFormat(found: unknown): void {
 }
 
 export function cannotOpen(store: string, error: unknown): StartupError {
-  return new StartupError(`Cannot use ${store} (set by MCP_STORE_URL): ${reason(error)}.`);
+  const hint = /self.signed|unable to (get|verify)/i.test(reason(error))
+    ? " If its certificate comes from a private authority, set NODE_EXTRA_CA_CERTS to that authority's PEM file, in the environment and not in .env. For PostgreSQL, ?sslrootcert=FILE in the URL does the same."
+    : "";
+  return new StartupError(`Cannot use ${store} (set by MCP_STORE_URL): ${reason(error)}.${hint}`);
 }
 
-export function unavailable(store: string, error: unknown): StoreUnavailable {
-  return new StoreUnavailable(`Cannot use ${store}: ${reason(error)}.`);
+export function unavailable(store: string, error: unknown, isFull: boolean): StoreUnavailable {
+  const message = `Cannot use ${store}: ${reason(error)}.`;
+  return isFull ? new StoreFull(message) : new StoreUnavailable(message);
 }
 
 /** Only the message, since a driver's error object can hold the whole connection's settings. */
@@ -45,17 +54,6 @@ export function hostOf(url: string): string {
   );
 }
 
-/** Rejects if `work` takes longer than `ms`. From then on, `late()` tells it to send nothing. */
-export function within<T>(ms: number, work: (late: () => boolean) => Promise<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const end = performance.now() + ms;
-    const timer = setTimeout(() => reject(new Error(`no answer within ${ms} ms`)), ms);
-    work(() => performance.now() >= end)
-      .then(resolve, reject)
-      .finally(() => clearTimeout(timer));
-  });
-}
-
 /** Calls `purge` now and then, and again shortly while it says there is more. Returns its stop. */
 export function keepPurging(log: Logger, purge: () => Promise<boolean>): () => void {
   let stopped = false;
@@ -71,9 +69,4 @@ export function keepPurging(log: Logger, purge: () => Promise<boolean>): () => v
     stopped = true;
     clearTimeout(timer);
   };
-}
-
-/** Both ends of what `list` reads: from <= key < to. Keys hold only the characters " " to "~". */
-export function keyRange(prefix: string, after: string): [from: string, to: string] {
-  return [after >= prefix ? `${after} ` : prefix, `${prefix}\x7f`];
 }

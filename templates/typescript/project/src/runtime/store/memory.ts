@@ -1,5 +1,4 @@
-import { keyRange } from "./backend.js";
-import { StoreUnavailable, type Entry, type Listed, type Store } from "./store.js";
+import { keyRange, StoreFull, type Entry, type Listed, type Store } from "./store.js";
 
 type Row = Entry & { expiresAt: number };
 
@@ -30,7 +29,7 @@ export function memoryStore(maxBytes: number = 64 * 1024 * 1024): Store {
     if (old && !row) order.delete(id);
   }
 
-  /** Looks at the next few rows, round and round. Commits pay for it, so it needs no timer. */
+  /** Drops the expired among the next few rows. Each commit calls it, so it needs no timer. */
   function purge(count: number): void {
     const now = Date.now();
     for (let left = Math.min(count, rows.size + 1); left > 0; left--) {
@@ -40,20 +39,24 @@ export function memoryStore(maxBytes: number = 64 * 1024 * 1024): Store {
     }
   }
 
+  function between(scope: string, from: string, to: string, limit: number): Listed[] {
+    const found: Listed[] = [];
+    for (const id of order.from(scope + from)) {
+      if (id >= scope + to || found.length >= limit) break;
+      const row = live(id);
+      if (row) found.push({ key: id.slice(scope.length), ...row });
+    }
+    return found;
+  }
+
   return {
     get: async (scope, key) => live(scope + key),
-    async list(scope, prefix, after, limit) {
-      const [from, to] = keyRange(scope + prefix, scope + after);
-      const found: Listed[] = [];
-      for (const id of order.from(from)) {
-        if (id >= to || found.length >= limit) break;
-        const row = live(id);
-        if (row) found.push({ key: id.slice(scope.length), ...row });
-      }
-      return found;
-    },
-    async commit(scope, { version, checks, writes }) {
-      if (checks.some((check) => live(scope + check.key)?.version !== check.version)) return false;
+    list: async (scope, prefix, after, limit) => between(scope, ...keyRange(prefix, after), limit),
+    async commit(scope, { version, checks, ranges = [], writes }) {
+      const holds =
+        checks.every((check) => live(scope + check.key)?.version === check.version) &&
+        ranges.every(({ from, to, count }) => between(scope, from, to, count + 1).length === count);
+      if (!holds) return false;
       const changes = writes.map((write) => ({ id: scope + write.key, write }));
       const overflows = (): boolean =>
         changes.reduce(
@@ -64,7 +67,7 @@ export function memoryStore(maxBytes: number = 64 * 1024 * 1024): Store {
       if (overflows()) {
         purge(10_000);
         if (overflows()) {
-          throw new StoreUnavailable(
+          throw new StoreFull(
             `The memory store is full (${maxBytes} bytes). Set MCP_STORE_URL to a database.`,
           );
         }
@@ -77,7 +80,6 @@ export function memoryStore(maxBytes: number = 64 * 1024 * 1024): Store {
       purge(2 * writes.length);
       return true;
     },
-    async ping() {},
     async close() {},
   };
 }

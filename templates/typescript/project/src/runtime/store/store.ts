@@ -1,4 +1,4 @@
-import type { Logger } from "../log.js";
+import type { Logger } from "../api/context.js";
 
 /** The layout of stored data. A backend records it, and refuses a store with a higher one. */
 export const FORMAT_VERSION = 1;
@@ -10,19 +10,46 @@ export interface Entry {
   version: string;
 }
 
+export type Listed = Entry & { key: string };
+
+/** The key must still have this version or, without one, still be absent. */
+export interface Check {
+  key: string;
+  version?: string;
+}
+
+/** There must still be exactly `count` keys with from <= key < to. */
+export interface RangeCheck {
+  from: string;
+  to: string;
+  count: number;
+}
+
+/** No value deletes the key. `ttlMs` is judged by the store's clock. */
+export interface Write {
+  key: string;
+  value?: string;
+  ttlMs?: number;
+}
+
 export interface Commit {
   /** Unique to this commit, so versions are never reused. Every written key takes it. */
   version: string;
-  /** Each key must still have this version or, without one, still be absent. */
-  checks: { key: string; version?: string }[];
-  /** At most one per key. No value deletes the key; `ttlMs` is judged by the store's clock. */
-  writes: { key: string; value?: string; ttlMs?: number }[];
+  checks: Check[];
+  ranges?: RangeCheck[];
+  /** At most one per key. With none, the commit only tells whether its checks hold. */
+  writes: Write[];
+}
+
+export interface Count {
+  count: number;
+  resetMs: number;
 }
 
 /**
  * All that a backend provides; every guarantee is written once, above it.
  *
- * A scope is one user's space: 43 characters of base64url. Keys are 1 to 1,024 printable ASCII
+ * A scope is one user's records: 43 characters of base64url. Keys are 1 to 1,024 printable ASCII
  * characters. An expired key is absent at once. A backend that cannot be reached throws
  * StoreUnavailable within two seconds; a commit that threw may or may not have landed.
  */
@@ -34,15 +61,7 @@ export interface Store {
   commit(scope: string, commit: Commit): Promise<boolean>;
   /** Adds one to a counter that restarts `windowMs` after its first hit. For shared backends. */
   count?(scope: string, key: string, windowMs: number): Promise<Count>;
-  ping(): Promise<void>;
   close(): Promise<void>;
-}
-
-export type Listed = Entry & { key: string };
-
-export interface Count {
-  count: number;
-  resetMs: number;
 }
 
 export interface StoreOptions {
@@ -54,11 +73,23 @@ export interface StoreOptions {
   projectId?: string;
   /** The project's folder, which relative paths start from. */
   root: string;
+  /** MCP_STORE_ALLOW_LOSS. */
+  allowLoss?: boolean;
+  /** MCP_STORE_POOL_SIZE. */
+  poolSize?: number;
   log: Logger;
 }
 
-/** What each backend's file exports. It throws StartupError if the store cannot be used. */
+/** What each backend exports as `open`. It throws StartupError if the store cannot be used. */
 export type OpenStore = (options: StoreOptions) => Promise<Store>;
 
-/** The store is down, busy or full. The same call may work later. */
+/** The store is down or busy. The same call may work later. */
 export class StoreUnavailable extends Error {}
+
+/** The store takes no more data until its operator makes room. */
+export class StoreFull extends StoreUnavailable {}
+
+/** Both ends of what `list` reads: from <= key < to. Keys hold only the characters " " to "~". */
+export function keyRange(prefix: string, after: string): [from: string, to: string] {
+  return [after >= prefix ? `${after} ` : prefix, `${prefix}\x7f`];
+}

@@ -1,11 +1,12 @@
 import type { Reply } from "../api/content.js";
 import type { ToolContext } from "../api/context.js";
-import { MidwayError, ToolError } from "../errors.js";
+import { MidwayError, ToolError } from "../api/errors.js";
 import { baseUrlReader } from "./base-url.js";
 import { chooseSecrets, type Credential, fillCredentials, secretOf } from "./credentials.js";
 import { hider } from "./hide.js";
 import { type ApiRequest, prepare, type Prepared } from "./request.js";
-import { type Answer, toJson, toReply } from "./response.js";
+import type { Answer } from "./answer.js";
+import { toJson, toReply } from "./response.js";
 import { send } from "./send.js";
 
 export interface ApiDefinition<Id extends string> {

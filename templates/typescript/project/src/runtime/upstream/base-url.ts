@@ -1,4 +1,4 @@
-import { StartupError } from "../errors.js";
+import { StartupError } from "../api/errors.js";
 import { setting } from "./credentials.js";
 
 export interface Server {

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { ToolError } from "../errors.js";
+import { ToolError } from "../api/errors.js";
 import { stringifyJson } from "./json.js";
 import { given, isRecord, joinPairs, pairs, Styled, withStyle } from "./styles.js";
 

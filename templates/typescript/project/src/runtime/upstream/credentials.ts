@@ -1,4 +1,4 @@
-import { StartupError, ToolError } from "../errors.js";
+import { StartupError, ToolError } from "../api/errors.js";
 import { Styled } from "./styles.js";
 
 /** Where a secret is sent, and the settings that hold it. */

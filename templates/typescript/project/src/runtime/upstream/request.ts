@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from "node:crypto";
-import { ToolError } from "../errors.js";
+import { ToolError } from "../api/errors.js";
 import { encodeBody } from "./body.js";
 import type { Secret } from "./credentials.js";
 import { given, inline, joinPairs, pairs, Styled } from "./styles.js";

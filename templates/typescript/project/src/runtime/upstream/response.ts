@@ -1,29 +1,9 @@
 import { audio, image, reply, type Reply } from "../api/content.js";
+import { type Answer, MAX_BYTES } from "./answer.js";
 import { headerLines, linesThatFit } from "./headers.js";
 import type { Hide } from "./hide.js";
 import { parseJson } from "./json.js";
 import { mediaTypeOf, textOf } from "./text.js";
-
-/** In base64, this is just under what one result may hold. */
-const MAX_BYTES = 3_500_000;
-
-export interface Answer {
-  status: number;
-  headers: Headers;
-  bytes: Buffer;
-  /** False if there was more than MAX_BYTES. */
-  complete: boolean;
-}
-
-export async function readAnswer({ status, headers, body }: Response): Promise<Answer> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of body ?? []) {
-    chunks.push(chunk);
-    if ((size += chunk.length) > MAX_BYTES) break;
-  }
-  return { status, headers, bytes: Buffer.concat(chunks), complete: size <= MAX_BYTES };
-}
 
 /** Its errors are no ToolErrors: the request has succeeded, so a write must not run again. */
 export function toJson(answer: Answer, hide: Hide): unknown {

@@ -1,8 +1,8 @@
-import { OutcomeUnknown, ToolError } from "../errors.js";
+import { OutcomeUnknown, ToolError } from "../api/errors.js";
 import { headerLines, linesThatFit, secondsToWait } from "./headers.js";
 import type { Hide } from "./hide.js";
 import type { Prepared } from "./request.js";
-import { type Answer, readAnswer } from "./response.js";
+import { type Answer, readAnswer } from "./answer.js";
 import { textOf } from "./text.js";
 
 const MAX_REDIRECTS = 5;

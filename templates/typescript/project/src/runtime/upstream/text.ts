@@ -1,4 +1,4 @@
-import type { Answer } from "./response.js";
+import type { Answer } from "./answer.js";
 
 const TEXT_TYPE = /^text\/|[/+](json|xml|yaml)$/;
 /** These are files even if all their bytes happen to be text. */

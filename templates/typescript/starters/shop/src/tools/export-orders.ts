@@ -17,7 +17,7 @@ export const exportOrders = defineTool({
     let cursor: string | undefined;
     do {
       ctx.signal.throwIfAborted();
-      const page = await ctx.store.list<Order>({ prefix: orderKey(""), cursor });
+      const page = await ctx.store.list<Order>({ prefix: orderKey(""), cursor, limit: 1000 });
       for (const { value } of page.entries) {
         if (count++ < MAX_ROWS)
           rows.push(`${value.order_id},${value.status},${value.items.length}`);

@@ -13,16 +13,12 @@ export const searchOrders = defineTool({
   }),
   output: z.object({ orders: z.array(orderSchema), next_cursor: z.string().optional() }),
   async run({ status, limit, cursor }, ctx) {
-    const orders: Order[] = [];
-    do {
-      ctx.signal.throwIfAborted();
-      const room = limit - orders.length;
-      const page = await ctx.store.list<Order>({ prefix: orderKey(""), cursor, limit: room });
-      for (const { value } of page.entries) {
-        if (!status || value.status === status) orders.push(value);
-      }
-      cursor = page.cursor;
-    } while (cursor && orders.length < limit);
-    return { orders, next_cursor: cursor };
+    const page = await ctx.store.list<Order>({
+      prefix: orderKey(""),
+      where: (order) => !status || order.status === status,
+      limit,
+      cursor,
+    });
+    return { orders: page.entries.map(({ value }) => value), next_cursor: page.cursor };
   },
 });

@@ -1,0 +1,67 @@
+import type { Context, Logger, ToolContext, UserStore } from "../api/context.js";
+import { HANDLES, type ContextWithHandles } from "../api/handle.js";
+import type { Execution } from "./execution.js";
+import { userHandles } from "./handles.js";
+import { ImmediateRecords, type Records } from "./records.js";
+import type { UserRequest } from "./request.js";
+import { userStore } from "./user-store.js";
+
+/** What only a tool's own execution adds to its `ctx`. */
+export interface ToolParts extends Partial<
+  Pick<ToolContext, "idempotencyKey" | "progress" | "ask">
+> {
+  records?: Records;
+}
+
+// A function, so that a tool that logs its ctx prints neither the request nor the settings.
+const REQUEST: unique symbol = Symbol("request");
+
+interface EngineContext extends ToolContext, ContextWithHandles {
+  [REQUEST](): UserRequest;
+}
+
+function noProgress(): void {}
+
+function cannotAsk(): Promise<never> {
+  return Promise.reject(new Error("ctx.ask needs a tool with longRunning: true."));
+}
+
+/** The `ctx` of the author's code. Its costly members are made on first use. */
+export function contextFor(
+  request: UserRequest,
+  execution?: Execution,
+  { idempotencyKey, progress = noProgress, ask = cannotAsk, records }: ToolParts = {},
+): ToolContext {
+  const { engine, caller, client } = request;
+  const getRecords = (): Records => (records ??= new ImmediateRecords(request, execution));
+  let store: UserStore | undefined;
+  let log: Logger | undefined;
+  const ctx: EngineContext = {
+    user: caller.user,
+    auth: caller.auth,
+    services: engine.services,
+    idempotencyKey,
+    progress,
+    ask,
+    get signal() {
+      return execution?.signal ?? client.cancellation?.() ?? new AbortController().signal;
+    },
+    get store() {
+      return (store ??= userStore(getRecords()));
+    },
+    get log() {
+      return (log ??= engine.log.child(request.logFields));
+    },
+    get request() {
+      return client.headers && { headers: client.headers() };
+    },
+    [HANDLES]: (type) => userHandles(getRecords(), type),
+    [REQUEST]: () => request,
+  };
+  return ctx;
+}
+
+/** For the runtime's own tools, which need more than `ctx` shows. */
+export function requestOf(ctx: Context): UserRequest {
+  return (ctx as EngineContext)[REQUEST]();
+}

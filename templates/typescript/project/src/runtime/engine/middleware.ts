@@ -1,0 +1,56 @@
+import type { ToolResult } from "../api/content.js";
+import type { ItemKind, MiddlewareCall } from "../api/server.js";
+import { isObject } from "../store/json.js";
+import { contextFor } from "./context.js";
+import { errorResult, Refusal } from "./refusal.js";
+import type { UserRequest } from "./request.js";
+
+/** Runs `step`, which never throws, inside the middleware of src/server.ts. */
+export function withMiddleware<Result extends object>(
+  request: UserRequest,
+  args: Record<string, unknown> | undefined,
+  step: () => Promise<Result | ToolResult>,
+): Promise<Result | ToolResult> {
+  const { middleware } = request.engine.server;
+  if (!middleware?.length || !args) return step();
+
+  const call: MiddlewareCall = {
+    kind: request.kind as ItemKind,
+    name: request.name,
+    args,
+    ctx: contextFor(request),
+    get outcome() {
+      return request.outcome;
+    },
+  };
+  let innermost: Result | ToolResult | undefined;
+
+  // A failure comes back from `next()` as an error result, so that the code after it always runs.
+  async function runFrom(index: number): Promise<Result | ToolResult> {
+    if (index === middleware!.length) return (innermost = await step());
+    let inner: Promise<Result | ToolResult> | undefined;
+    try {
+      const returned = await middleware![index]!(call, () => (inner ??= runFrom(index + 1)));
+      const result = returned ?? (await inner);
+      if (isObject(result) && isResultOf(call.kind, result)) return result as Result;
+      throw new TypeError("Middleware must return the result of next(), or throw a ToolError.");
+    } catch (error) {
+      await inner;
+      const tookEffect = innermost && !("isError" in innermost) && hasEffects(request);
+      const { outcome, message, retryAfterSeconds } = request.explain(error);
+      const warning = tookEffect ? "The operation was carried out, so do not repeat it. " : "";
+      request.refusal = new Refusal(outcome, warning + message, retryAfterSeconds);
+      return errorResult(request.refusal);
+    }
+  }
+  return runFrom(0);
+}
+
+function isResultOf(kind: ItemKind, result: Record<string, unknown>): boolean {
+  const field = { tool: "content", resource: "contents", prompt: "messages" }[kind];
+  return Array.isArray(result[result.isError ? "content" : field]);
+}
+
+function hasEffects({ engine, kind, name }: UserRequest): boolean {
+  return kind === "tool" && engine.tools.get(name)?.definition.effect !== "read";
+}

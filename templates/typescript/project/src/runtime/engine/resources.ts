@@ -1,0 +1,64 @@
+import { blob, type ListedResource, type ResourceContents } from "../api/content.js";
+import { parseArguments } from "./arguments.js";
+import type { Resource } from "./catalogue/resources.js";
+import { checkSize, plainResult } from "./content.js";
+import { runWithContext } from "./items.js";
+import { Refusal } from "./refusal.js";
+import type { UserRequest } from "./request.js";
+import { fromText } from "./sent-values.js";
+
+export function readResource(
+  request: UserRequest,
+  { definition, variables }: Resource,
+  uri: string,
+  matched: Record<string, unknown>,
+): Promise<{ contents: ResourceContents[] }> {
+  const { settings } = request.engine;
+  return runWithContext(request, async (ctx) => {
+    const values = await parseArguments(variables, fromText(matched, variables.json, settings));
+    const value = await definition.read(values as Record<string, unknown>, ctx);
+    if (value === undefined) throw new Refusal("not_found", "Resource not found.");
+    const resource = { ...contentsOf(uri, value, definition.mimeType), _meta: definition._meta };
+    checkSize(
+      [{ type: "resource", resource }],
+      definition.maxResultChars ?? settings.MCP_MAX_RESOURCE_CHARS,
+      "It is set by maxResultChars on the resource, or else by MCP_MAX_RESOURCE_CHARS.",
+    );
+    return { contents: [resource] };
+  });
+}
+
+/** A resource's content is sent exactly as it is: a client may save it, or compare it. */
+function contentsOf(uri: string, value: unknown, mimeType?: string): ResourceContents {
+  if (typeof value === "string") return { uri, mimeType: mimeType ?? "text/plain", text: value };
+  if (value instanceof Uint8Array) return blob(uri, value, mimeType);
+  return {
+    uri,
+    mimeType: mimeType ?? "application/json",
+    text: JSON.stringify(plainResult(value)),
+  };
+}
+
+/** What one definition adds to `resources/list`. */
+export async function listedResources(
+  request: UserRequest,
+  { definition, isTemplate }: Resource,
+): Promise<ListedResource[]> {
+  const {
+    uri,
+    name,
+    title,
+    description,
+    mimeType,
+    annotations,
+    icons,
+    _meta,
+    list,
+    scopes = [],
+  } = definition;
+  if (!isTemplate) return [{ uri, name, title, description, mimeType, annotations, icons, _meta }];
+  // These names are the user's data, unlike a fixed resource's, so they need the scopes too.
+  if (!list || !scopes.every((scope) => request.caller.auth.has(scope))) return [];
+  const listed = await runWithContext(request, async (ctx) => list(ctx));
+  return listed.map((resource) => ({ mimeType, ...resource }));
+}

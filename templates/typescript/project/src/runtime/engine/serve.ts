@@ -1,0 +1,55 @@
+import type { ToolResult } from "../api/content.js";
+import { holdsScopes } from "./client.js";
+import { withMiddleware } from "./middleware.js";
+import { errorResult, MissingScopes } from "./refusal.js";
+import type { UserRequest } from "./request.js";
+
+export interface Admission {
+  scopes?: string[];
+  /** Calls per minute, in place of the user's general allowance; 0 for no limit. */
+  rateLimit?: number;
+  /** For middleware to see. */
+  args?: Record<string, unknown>;
+}
+
+/**
+ * Every request of a known user goes through here, on every transport: it is authorised,
+ * rate-limited, masked and logged. It never throws. A failure gives an error result, and sets
+ * `request.refusal`.
+ */
+export async function serve<Result extends object>(
+  request: UserRequest,
+  admission: Admission,
+  step: () => Promise<Result>,
+): Promise<Result | ToolResult> {
+  async function admitted(): Promise<Result | ToolResult> {
+    try {
+      await admit(request, admission);
+      return await step();
+    } catch (error) {
+      return errorResult((request.refusal = request.explain(error)));
+    }
+  }
+  const result = await withMiddleware(request, admission.args, admitted);
+  // Clients list and poll all the time, which would drown the lines that matter.
+  if (request.kind !== "method" || request.hasFailure) request.log();
+  return result;
+}
+
+async function admit(request: UserRequest, { scopes, rateLimit }: Admission): Promise<void> {
+  const { engine, caller, kind, name } = request;
+  const limit = rateLimit ?? engine.settings.MCP_RATE_LIMIT;
+  // The limit is there to stop a model's runaway loop. A local client reads files in bulk.
+  const isLimited = limit > 0 && (kind === "tool" || kind === "prompt" || !caller.trusted);
+  if (isLimited && kind === "method") {
+    engine.rateLimiter.spendHere(`methods of ${caller.user}`, methodLimit(limit));
+  } else if (isLimited) {
+    await engine.rateLimiter.spend(request.scope, rateLimit ? `rate:${name}` : "rate", limit);
+  }
+  if (!holdsScopes(caller, scopes)) throw new MissingScopes(scopes!);
+}
+
+/** Lists and polls have an allowance of their own: enough to poll 20 tasks, and to connect. */
+export function methodLimit(callLimit: number): number {
+  return 2 * callLimit + 20;
+}

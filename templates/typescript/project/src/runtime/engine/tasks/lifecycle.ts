@@ -1,0 +1,180 @@
+// The states of a task, and what a look at it, a cancel or an answer does in each.
+import { put, type Found } from "../../store/scope.js";
+import { InvalidArguments } from "../arguments.js";
+import { holdsScopes } from "../client.js";
+import type { RunningTask } from "../engine.js";
+import { visibleOf } from "../items.js";
+import { errorResult, outcomeUnknown, Refusal } from "../refusal.js";
+import type { UserRequest } from "../request.js";
+import { stackOf } from "../text.js";
+import { inputOf } from "../tools/checked-call.js";
+import { KEPT_MS } from "../tools/key-record.js";
+import { launch } from "./launch.js";
+import { keysOf, putTask, type Ending, type Mail, type Note, type TaskRecord } from "./record.js";
+
+const MAX_ATTEMPTS = 3;
+/** How long an interrupted task waits for a replica that can run it, as during a rolling deploy. */
+const STALL_MS = 15 * 60_000;
+
+export interface TaskView {
+  id: string;
+  task: TaskRecord;
+  /** Its questions are those still unanswered. */
+  note: Note;
+  /** The attempt that this very look started, if the task had been interrupted. */
+  relaunched?: RunningTask;
+}
+
+/** The caller's task as it stands. Looking is also what recovers one whose process died. */
+export async function viewTask(request: UserRequest, id: string): Promise<TaskView | undefined> {
+  let relaunched: RunningTask | undefined;
+  for (;;) {
+    // Unknown, expired, or not for this caller to see.
+    const found = await findTask(request, id);
+    if (!found) return undefined;
+
+    // Ended: completed, failed or cancelled.
+    const task = found.value;
+    if (task.status !== "working") return { id, task, note: {}, relaunched };
+
+    // Running. After an outage of the store its lease may have lapsed, though it runs right here.
+    const note = await readNote(request, id);
+    if (note || request.engine.runningTasks.get(id)?.version === found.version) {
+      return { id, task, note: note ?? {}, relaunched };
+    }
+
+    // Interrupted.
+    const outcome = await recover(request, id, found);
+    if (outcome === "not yet") return { id, task, note: {} };
+    relaunched = outcome;
+  }
+}
+
+/** Runs an interrupted task again, or ends it. Undefined if its record has changed: look again. */
+async function recover(
+  request: UserRequest,
+  id: string,
+  { value: task, version }: Found<TaskRecord>,
+): Promise<RunningTask | "not yet" | undefined> {
+  const keys = keysOf(id);
+  const stillInterrupted = [{ key: keys.record, version }, { key: keys.lease }];
+  const end = async (ending: Ending): Promise<undefined> => {
+    await request.scope.commit(stillInterrupted, [putTask(id, task, ending)]);
+  };
+
+  // A write that has begun never runs again.
+  if (task.isWrite && task.attempts > 0) {
+    const result = errorResult(outcomeUnknown("The server stopped while the task was running."));
+    return end({ status: "completed", result });
+  }
+  if (task.attempts >= MAX_ATTEMPTS) {
+    return end({ status: "failed", error: `The task was interrupted ${MAX_ATTEMPTS} times.` });
+  }
+
+  // This replica may have another version of the tool, or its checks may fail for a moment.
+  const tool = request.engine.tools.get(task.tool);
+  const fits =
+    tool?.definition.longRunning && task.isWrite === (tool.definition.effect === "write");
+  const checked =
+    fits &&
+    (await inputOf(request, tool, task.args).then(
+      (input) => ({ input }),
+      (error: unknown) => {
+        if (error instanceof InvalidArguments) return;
+        request.engine.log.warn({ task: id, error: stackOf(error) }, "task not recovered yet");
+      },
+    ));
+  if (!checked) {
+    if (!(await hasStalled(request, id, task))) return "not yet";
+    return end({ status: "failed", error: "The task was interrupted, and its tool has changed." });
+  }
+
+  try {
+    return await launch({ request, tool, args: task.args, ...checked }, id, task, stillInterrupted);
+  } catch (error) {
+    if (error instanceof Refusal) return "not yet"; // There is no room to run it.
+    throw error;
+  }
+}
+
+/** Whether replicas have been unable to run the task for too long. The first look starts the clock. */
+async function hasStalled({ scope }: UserRequest, id: string, task: TaskRecord): Promise<boolean> {
+  const key = keysOf(id).mail;
+  const mail = await scope.get<Mail>(key);
+  const { stalledAt = 0 } = mail?.value ?? {};
+  if (stalledAt >= task.updatedAt) return Date.now() - stalledAt > STALL_MS;
+  const stalled = { ...mail?.value, stalledAt: Math.max(Date.now(), task.updatedAt) };
+  await scope.commit([{ key, version: mail?.version }], [put(key, stalled, KEPT_MS)]);
+  return false;
+}
+
+/** A begun write is only asked to stop, since it may finish all the same and then has a result. */
+export function cancelTask(request: UserRequest, id: string): Promise<boolean> {
+  return sendMail(request, id, (mail) => ({ ...mail, cancel: true }));
+}
+
+/** Passes on the answers to the questions that are still open. The first answer to each counts. */
+export async function answerTask(
+  request: UserRequest,
+  id: string,
+  given: Record<string, unknown>,
+): Promise<boolean> {
+  const view = await viewTask(request, id);
+  const open = Object.entries(given).filter(([key]) =>
+    Object.hasOwn(view?.note.questions ?? {}, key),
+  );
+  if (open.length === 0) return view !== undefined;
+  return sendMail(request, id, (mail) => ({
+    ...mail,
+    answers: { ...Object.fromEntries(open), ...mail.answers },
+  }));
+}
+
+/** False if the task is unknown. */
+async function sendMail(
+  request: UserRequest,
+  id: string,
+  change: (mail: Mail) => Mail,
+): Promise<boolean> {
+  const keys = keysOf(id);
+  for (;;) {
+    const found = await findTask(request, id);
+    if (found?.value.status !== "working") return found !== undefined;
+    const old = await request.scope.get<Mail>(keys.mail);
+    const mail = change(old?.value ?? {});
+    const writes = [put(keys.mail, mail, KEPT_MS)];
+    if (mail.cancel && !(found.value.isWrite && found.value.attempts > 0)) {
+      writes.push(putTask(id, found.value, { status: "cancelled" }), { key: keys.lease });
+    }
+    const checks = [
+      { key: keys.record, version: found.version },
+      { key: keys.mail, version: old?.version },
+    ];
+    if (!(await request.scope.commit(checks, writes))) continue;
+    await request.engine.runningTasks.get(id)?.sync();
+    return true;
+  }
+}
+
+/** To a caller who may not use its tool, a task is as unknown as someone else's. */
+async function findTask(request: UserRequest, id: string): Promise<Found<TaskRecord> | undefined> {
+  if (!/^\w{1,64}$/.test(id)) return undefined;
+  const found = await request.scope.get<TaskRecord>(keysOf(id).record);
+  if (!found) return undefined;
+  const { tool: name, scopes, auth } = found.value;
+  const current = request.engine.tools.get(name)?.definition;
+  // If neither the record nor a tool names its scopes, it takes all that its first caller held.
+  const needed = [...(scopes ?? (current ? [] : auth.scopes)), ...(current?.scopes ?? [])];
+  if (!holdsScopes(request.caller, needed)) return undefined;
+  const definition = current ?? { name, description: "", scopes };
+  return (await visibleOf(request, "tool", [{ definition }])).length > 0 ? found : undefined;
+}
+
+/** Undefined if the lease has lapsed. */
+async function readNote({ scope }: UserRequest, id: string): Promise<Note | undefined> {
+  const note = (await scope.get<Note>(keysOf(id).lease))?.value;
+  if (!note?.questions) return note;
+  const mail = await scope.get<Mail>(keysOf(id).mail);
+  for (const answered of Object.keys(mail?.value.answers ?? {})) delete note.questions[answered];
+  return note;
+}

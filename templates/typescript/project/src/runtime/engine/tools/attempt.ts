@@ -1,0 +1,136 @@
+// One run of a tool's body, and the commit of its result, for each effect.
+import type { ToolResult } from "../../api/content.js";
+import { MidwayError, ToolError } from "../../api/errors.js";
+import { StoreUnavailable, type Write } from "../../store/store.js";
+import { CONFLICT, untilNoConflict } from "../conflicts.js";
+import { contextFor, type ToolParts } from "../context.js";
+import { Stopped, type Execution } from "../execution.js";
+import { causeOf } from "../in-flight.js";
+import { deferredRecords, ImmediateRecords } from "../records.js";
+import { errorResult, outcomeUnknown, Refusal } from "../refusal.js";
+import type { UserRequest } from "../request.js";
+import type { CheckedCall } from "./checked-call.js";
+import type { Claim } from "./claim.js";
+import { resultAfterChange } from "./results.js";
+
+/** The body is done, and its result is on its way to a store that is down. */
+export class NotSavedYet extends StoreUnavailable {}
+
+export interface Attempt {
+  call: CheckedCall;
+  execution: Execution;
+  claim: Claim;
+  parts: ToolParts;
+  /** The write that keeps a result. */
+  save(result: ToolResult): Write;
+}
+
+/** For `read` and `idempotent` tools, which need no record. */
+export function runUnrecorded(call: CheckedCall): Promise<ToolResult> {
+  const { request, tool, progress } = call;
+  const options = { timeoutMs: tool.timeoutMs, cancellation: request.client.cancellation };
+  return request.engine.inFlight.run(options, async (execution) => {
+    const returned = await runBody(call, execution, { progress: progress?.report });
+    return resultAfterChange(request, tool, returned);
+  });
+}
+
+/**
+ * Runs the body under a claim, and commits its result before it returns. When it throws, the claim
+ * is still held, unless the error is NotSavedYet.
+ */
+export async function runClaimed(attempt: Attempt): Promise<ToolResult> {
+  const { call, execution, claim } = attempt;
+  const { effect } = call.tool.definition;
+  const run = effect === "write" ? runWrite : effect === "rerunnable" ? runInTransaction : runTask;
+  const renewing = setInterval(() => void claim.renew(execution), claim.leaseMs / 3);
+  try {
+    return await execution.watch(run(attempt));
+  } finally {
+    clearInterval(renewing);
+  }
+}
+
+/** What a begun write's failure means: only a ToolError says that nothing happened. */
+export function writeFailure(request: UserRequest, error: unknown): unknown {
+  if (error instanceof ToolError) return error;
+  const { message } = request.explain(error);
+  return outcomeUnknown(error instanceof StoreUnavailable ? "The store was unavailable." : message);
+}
+
+async function runBody(
+  { request, tool, input }: CheckedCall,
+  execution: Execution,
+  parts: ToolParts,
+): Promise<unknown> {
+  try {
+    return await tool.definition.run(input, contextFor(request, execution, parts));
+  } catch (error) {
+    throw causeOf(error, execution);
+  }
+}
+
+/** A body that was told to stop may return half of its work, which must not be kept. */
+async function runToTheEnd({ call, execution }: Attempt, parts: ToolParts): Promise<ToolResult> {
+  const returned = await runBody(call, execution, parts);
+  execution.throwIfStopped();
+  return resultAfterChange(call.request, call.tool, returned);
+}
+
+/** A `rerunnable` tool: its changes commit with its result, or it runs again. */
+function runInTransaction(attempt: Attempt): Promise<ToolResult> {
+  const { call, execution, claim, parts, save } = attempt;
+  const { scope, engine } = call.request;
+  return untilNoConflict(scope, engine.queues, execution, async (tx) => {
+    let result: ToolResult;
+    try {
+      result = await runToTheEnd(attempt, { ...parts, records: deferredRecords(call.request, tx) });
+    } catch (error) {
+      // An error that rests on records from different moments may never have been true.
+      const isFinal =
+        execution.stopped || error instanceof StoreUnavailable || (await tx.abandon());
+      if (isFinal) throw error;
+      return CONFLICT;
+    }
+    if (await tx.commit([claim.fence], [save(result), { key: claim.leaseKey }])) return result;
+    await claim.renew(execution); // If the fence was what failed, this stops the execution.
+    return CONFLICT;
+  });
+}
+
+/** A `write`: whatever it returns is kept, even after its deadline, since it never runs again. */
+async function runWrite({ call, execution, claim, parts, save }: Attempt): Promise<ToolResult> {
+  const { request, tool } = call;
+  const records = new ImmediateRecords(request, execution);
+  let result: ToolResult;
+  try {
+    const returned = await runBody(call, execution, { ...parts, records });
+    result = await resultAfterChange(request, tool, returned);
+  } catch (error) {
+    // A ToolError says that nothing happened. Where that is false or unknown, it is the final answer.
+    const changed = error instanceof ToolError && records.changes > 0;
+    if (!changed && !(error instanceof MidwayError)) throw error;
+    const { outcome, message } = request.explain(error);
+    const remark = changed
+      ? " The call had already changed stored data, and that change stands."
+      : "";
+    result = errorResult(new Refusal(outcome, message + remark));
+  }
+  // No other attempt ever runs a write's task, so a late result replaces "outcome unknown".
+  await saveResult(claim, save(result), tool.definition.longRunning ? [] : [claim.fence]);
+  return result;
+}
+
+/** A long-running `read` or `idempotent` tool. */
+async function runTask(attempt: Attempt): Promise<ToolResult> {
+  const { execution, claim, parts, save } = attempt;
+  const result = await runToTheEnd(attempt, parts);
+  if (await saveResult(claim, save(result), [claim.fence])) return result;
+  throw execution.stopped ?? new Stopped("taken_over");
+}
+
+function saveResult(claim: Claim, write: Write, checks: Claim["fence"][]): Promise<boolean> {
+  return claim.release([write], checks).catch((error: Error) => {
+    throw new NotSavedYet(error.message);
+  });
+}

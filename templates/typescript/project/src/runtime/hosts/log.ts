@@ -1,0 +1,48 @@
+import { pino } from "pino";
+import type { EngineLogger } from "../engine/engine.js";
+import { stackOf } from "../engine/text.js";
+
+/** Drivers and libraries quote whole URLs and headers in their errors. */
+const URL_PASSWORD = /(:\/\/[^\s/:@"]{0,256}:)[^\s/"]{1,512}@/g;
+const QUERY_VALUE = /([?&#][\w.%[\]-]{1,64}=)[^\s&"'\\]+/g;
+const AUTHORIZATION = /\b((?:Bearer|Basic) )[\w.~+/=-]{16,}/g;
+
+const SECRET_SETTING = /TOKEN|SECRET|PASSWORD|PASSPHRASE|CREDENTIAL|(^|_)(API)?KEYS?$|WEBHOOK|DSN/i;
+/** A shorter value may be an ordinary word, and hiding that would damage the text around it. */
+const MIN_SECRET_CHARS = 12;
+
+/** Gives the function that hides, in a line for the log, what looks like a secret or is one. */
+export function secretMask(env: Record<string, string | undefined> = {}): (line: string) => string {
+  const secrets = Object.entries(env)
+    .flatMap(([name, value = ""]) => (SECRET_SETTING.test(name) ? value.split(",") : []))
+    .flatMap((value) => [value.trim(), value.slice(value.lastIndexOf(":") + 1).trim()])
+    .filter((value) => value.length >= MIN_SECRET_CHARS && !/^[./]/.test(value));
+  return (line) => {
+    let masked = line;
+    if (masked.includes("@")) masked = masked.replace(URL_PASSWORD, "$1***@");
+    if (masked.includes("=")) masked = masked.replace(QUERY_VALUE, "$1***");
+    masked = masked.replace(AUTHORIZATION, "$1***");
+    for (const secret of secrets) masked = masked.replaceAll(secret, "***");
+    return masked;
+  };
+}
+
+/** JSON lines. `env` holds the settings whose secret values must never be written. */
+export function createLogger(
+  level: string,
+  write: (line: string) => unknown,
+  env?: Record<string, string | undefined>,
+): EngineLogger {
+  const mask = secretMask(env);
+  // pino would write all of an error's fields, which often hold a request with its credentials.
+  const errorText = (value: unknown): unknown => (value instanceof Error ? stackOf(value) : value);
+  return pino(
+    {
+      level,
+      base: undefined,
+      formatters: { level: (label) => ({ level: label }) },
+      serializers: { err: errorText, error: errorText },
+    },
+    { write: (line) => void write(mask(line)) },
+  ) as EngineLogger;
+}

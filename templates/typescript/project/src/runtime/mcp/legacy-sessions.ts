@@ -1,0 +1,88 @@
+// A legacy client declares its capabilities once, and sends answers and cancels as requests of their
+// own, which any replica may get. The session id carries the first, and the store the other two.
+import type { ClientCapabilities } from "@modelcontextprotocol/server";
+import { digest, randomId } from "../store/ids.js";
+import { put, type Scope } from "../store/scope.js";
+import { sleep } from "../store/time.js";
+import type { Message, RequestId } from "./messages.js";
+import { ANSWER_WITHIN_MS, hasForms } from "./peer.js";
+
+const ANSWER_POLL_MS = 200;
+/** Only a call that lasts this long ever looks in the store for a cancel. */
+const CANCEL_POLL_MS = 500;
+const CANCEL_KEPT_MS = 60_000;
+
+/** It needs no signature: all that it can claim is what its own client can do. */
+export function newSessionId(capabilities?: ClientCapabilities): string {
+  return `${hasForms(capabilities) ? "forms" : "plain"}.${randomId()}`;
+}
+
+export function capabilitiesOf(sessionId: string): ClientCapabilities {
+  return sessionId.startsWith("forms.") ? { elicitation: { form: {} } } : {};
+}
+
+/** Sends a request to the client, and waits for its result. Undefined if none comes. */
+export async function askClient(
+  scope: Scope,
+  send: (id: string) => void,
+  giveUp: () => boolean,
+): Promise<unknown> {
+  const id = randomId();
+  const key = `ask:${id}`;
+  await scope.commit([], [put(key, {}, ANSWER_WITHIN_MS)]);
+  send(id);
+  while (!giveUp()) {
+    await sleep(ANSWER_POLL_MS);
+    // An outage of the store must not lose a question that the user is still looking at.
+    const found = await scope.get<Message>(key).catch(() => ({ value: {} as Message }));
+    if (!found || "result" in found.value) return found?.value.result ?? undefined;
+  }
+  return undefined;
+}
+
+/** Takes a client's response to `askClient`. Only the first to an open question counts. */
+export async function takeAnswer(scope: Scope, { id, result = null }: Message): Promise<void> {
+  if (typeof id !== "string" || !/^\w{1,64}$/.test(id)) return;
+  const key = `ask:${id}`;
+  const open = await scope.get<Message>(key);
+  if (!open || "result" in open.value) return;
+  await scope.commit([{ key, version: open.version }], [put(key, { result }, CANCEL_KEPT_MS)]);
+}
+
+/** Carries `notifications/cancelled` to the replica that runs the request. It stays in one scope. */
+export class Cancellations {
+  readonly #runningHere = new Map<string, AbortController>();
+
+  async cancel(scope: Scope, sessionId: string, id: RequestId): Promise<void> {
+    const key = keyOf(sessionId, id);
+    const here = this.#runningHere.get(scope.id + key);
+    if (here) here.abort();
+    else await scope.commit([], [put(key, Date.now(), CANCEL_KEPT_MS)]);
+  }
+
+  /** Aborts `controller` when the request is cancelled. Call what it returns when that has ended. */
+  watch(
+    scope: Scope,
+    sessionId: string,
+    id: RequestId,
+    controller: AbortController,
+    beganAt: number,
+  ): () => void {
+    const key = keyOf(sessionId, id);
+    this.#runningHere.set(scope.id + key, controller);
+    const polling = setInterval(async () => {
+      const cancel = await scope.get<number>(key).catch(() => undefined);
+      // Without a session, ids repeat, and an earlier cancel was meant for another request.
+      if (cancel && (sessionId || cancel.value >= beganAt)) controller.abort();
+    }, CANCEL_POLL_MS);
+    return () => {
+      clearInterval(polling);
+      if (this.#runningHere.get(scope.id + key) === controller)
+        this.#runningHere.delete(scope.id + key);
+    };
+  }
+}
+
+function keyOf(sessionId: string, id: RequestId): string {
+  return `cancel:${digest(JSON.stringify([sessionId, id]))}`;
+}

@@ -1,0 +1,36 @@
+import type { ServerCapabilities } from "@modelcontextprotocol/server";
+import { createEngine, type EngineParts } from "../engine/create-engine.js";
+import type { Engine } from "../engine/engine.js";
+import { completionMethods } from "./completion.js";
+import { questionOf } from "./peer.js";
+import { promptMethods } from "./prompts.js";
+import type { Method } from "./requests.js";
+import { resourceMethods } from "./resources.js";
+import { toolMethods } from "./tools.js";
+
+/** An engine, with the handler of each protocol method that it serves. Transports take this. */
+export interface Protocol {
+  engine: Engine;
+  methods: Record<string, Method>;
+  capabilities: ServerCapabilities;
+}
+
+/** With `listChanged`, clients would hold a stream open for news that never comes. */
+const FIXED_LIST = { listChanged: false };
+
+export function createProtocol(parts: Omit<EngineParts, "questionOf">): Protocol {
+  const engine = createEngine({ ...parts, questionOf });
+  const methods = {
+    ...toolMethods(engine),
+    ...resourceMethods(engine),
+    ...promptMethods(engine),
+    ...completionMethods(engine),
+  };
+  const capabilities = {
+    tools: FIXED_LIST,
+    ...(methods["resources/list"] && { resources: FIXED_LIST }),
+    ...(methods["prompts/list"] && { prompts: FIXED_LIST }),
+    ...(methods["completion/complete"] && { completions: {} }),
+  };
+  return { engine, methods, capabilities };
+}

@@ -1,0 +1,113 @@
+import { hash } from "node:crypto";
+import pg from "pg";
+import { cannotOpen, checkFormat, fill, hostOf, keepPurging, unavailable } from "../backend.js";
+import { PURGE_BATCH, STARTUP_MS, TIMEOUT_MS } from "../backend.js";
+import { keyRange, type Commit, type Count, type Entry } from "../store.js";
+import type { Listed, OpenStore } from "../store.js";
+import { within } from "../time.js";
+import { Pool } from "./pool.js";
+import * as sql from "./statements.js";
+
+const DISK_FULL = "53100";
+
+type Names = Record<"format" | "records" | "counts" | "commit" | "now", string>;
+
+function namesFor(namespace: string): Names {
+  // PostgreSQL cuts a name off at 63 bytes, which could give two servers the same tables.
+  const suffix = hash("sha256", namespace).slice(0, 12);
+  const stem = namespace.length <= 40 ? namespace : `${namespace.slice(0, 27)}_${suffix}`;
+  const name = (part: string): string => `"mcp_${stem}_${part}"`;
+  return {
+    format: name("format"),
+    records: name("records"),
+    counts: name("counts"),
+    commit: name("commit"),
+    now: sql.now,
+  };
+}
+
+export const open: OpenStore = async ({ url, namespace, poolSize = 10, log }) => {
+  const name = `PostgreSQL at ${hostOf(url)}`;
+  const names = namesFor(namespace);
+  const pool = new Pool(url, poolSize);
+
+  /** A statement with its names, and with each of `values` as a quoted literal or a number. */
+  function statement(text: string, values: Record<string, string | number> = {}): string {
+    const filled: Record<string, string | number> = { ...names };
+    for (const [place, value] of Object.entries(values)) {
+      filled[place] = typeof value === "string" ? pg.escapeLiteral(value) : value;
+    }
+    return fill(text, filled);
+  }
+
+  /**
+   * One transaction, sent as one message. The database runs it to its end with no further word from
+   * us, so a replica that freezes or dies holds no lock. That rules out bound parameters, which
+   * take several messages.
+   */
+  async function send<Row>(timeoutMs: number, text: string): Promise<Row[]> {
+    const deadline = performance.now() + timeoutMs;
+    const client = await within(timeoutMs, pool.connect(deadline));
+    let failed = true;
+    try {
+      const query = client.query(`${fill(sql.begin, { timeoutMs })}; ${text}`);
+      const results = await within(Math.ceil(deadline - performance.now()), query);
+      failed = false;
+      return (results as unknown as { rows: Row[] }[]).at(-1)!.rows;
+    } finally {
+      client.release(failed);
+    }
+  }
+
+  const run = <Row>(text: string): Promise<Row[]> =>
+    send<Row>(TIMEOUT_MS, text).catch((error: pg.DatabaseError) => {
+      throw unavailable(name, error, error.code === DISK_FULL);
+    });
+
+  let beforeCommit = "";
+  try {
+    const [found] = await send<{ version: number; sync: string }>(STARTUP_MS, statement(sql.setUp));
+    checkFormat(found?.version);
+    if (found?.sync === "off") beforeCommit = `${sql.flushCommit};`;
+  } catch (error) {
+    await pool.end();
+    throw cannotOpen(name, error);
+  }
+
+  function commitStatement(
+    scope: string,
+    { version, checks, ranges = [], writes }: Commit,
+  ): string {
+    const text = statement(ranges.length > 0 ? sql.commitWithRanges : sql.commit, {
+      scope,
+      version,
+      checks: JSON.stringify(checks),
+      ranges: JSON.stringify(ranges),
+      writes: JSON.stringify(writes),
+    });
+    return beforeCommit + text;
+  }
+
+  const stopPurging = keepPurging(log, async () => {
+    const purge = (table: string): Promise<unknown[]> =>
+      run(fill(sql.purge, { ...names, table, limit: PURGE_BATCH }));
+    const purged = [await purge(names.records), await purge(names.counts)];
+    return purged.some((rows) => rows.length === PURGE_BATCH);
+  });
+
+  return {
+    get: async (scope, key) => (await run<Entry>(statement(sql.get, { scope, key })))[0],
+    list(scope, prefix, after, limit) {
+      const [from, to] = keyRange(prefix, after);
+      return run<Listed>(statement(sql.list, { scope, from, to, limit }));
+    },
+    commit: async (scope, commit) =>
+      (await run<{ ok: boolean }>(commitStatement(scope, commit)))[0]!.ok,
+    count: async (scope, key, windowMs) =>
+      (await run<Count>(statement(sql.count, { scope, key, windowMs })))[0]!,
+    async close() {
+      stopPurging();
+      await within(TIMEOUT_MS, pool.end()).catch(() => {});
+    },
+  };
+};

@@ -1,0 +1,38 @@
+import { digest, newVersion } from "./ids.js";
+import type { Check, RangeCheck, Store, Write } from "./store.js";
+
+export interface Found<T> {
+  value: T;
+  version: string;
+}
+
+/** A write of one of the runtime's own records. What an author stores passes `toPlain` first. */
+export function put(key: string, value: unknown, ttlMs?: number): Write {
+  return { key, value: JSON.stringify(value), ttlMs: ttlMs && Math.ceil(ttlMs) };
+}
+
+/** One user's records. Nothing else reaches the store, so no owner check can be missed. */
+export class Scope {
+  readonly id: string;
+
+  /** The user `null` is the server itself: no caller can have that id. */
+  constructor(
+    readonly store: Store,
+    user: string | null,
+  ) {
+    this.id = digest(JSON.stringify(user));
+  }
+
+  async get<T>(key: string): Promise<Found<T> | undefined> {
+    const entry = await this.store.get(this.id, key);
+    return entry && { value: JSON.parse(entry.value) as T, version: entry.version };
+  }
+
+  commit(
+    checks: Check[],
+    writes: Write[],
+    { version = newVersion(), ranges }: { version?: string; ranges?: RangeCheck[] } = {},
+  ): Promise<boolean> {
+    return this.store.commit(this.id, { version, checks, ranges, writes });
+  }
+}
