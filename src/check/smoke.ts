@@ -66,7 +66,18 @@ const calling = ({ name, arguments: args }: ToolCall): string[] => [
 
 function target({ command }: Project, { http, era, storeUrl }: Job): string[] {
   const flags = ["--protocol-era", era, "--connect-timeout", `${startSeconds}000`];
-  if (!http) return [...command, "stdio", "--", "-e", `MCP_STORE_URL=${storeUrl}`, ...flags];
+  if (!http) {
+    // The Inspector gives a stdio server only the variables that it is told to.
+    const env = { MCP_STORE_URL: storeUrl, MCP_STORE_ALLOW_LOSS: process.env.MCP_STORE_ALLOW_LOSS };
+    const settings = Object.entries(env).filter(([, value]) => value);
+    return [
+      ...command,
+      "stdio",
+      "--",
+      ...settings.flatMap((pair) => ["-e", pair.join("=")]),
+      ...flags,
+    ];
+  }
   const headers = Object.entries(http.headers).flatMap((pair) => ["--header", pair.join(": ")]);
   return [
     "--transport",

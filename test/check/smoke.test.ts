@@ -120,3 +120,12 @@ test("a store that is down fails the test, and its password is not shown", async
   expect(formatSmoke(report)).toMatch(/store failed:.*cannot open the ledger/s);
   expect(JSON.stringify(report)).not.toContain("hunter2");
 });
+
+test("a store that the server refuses shows the way out, and the shell's setting is taken", async () => {
+  const options = { transports: ["stdio"], store: "redis", storeUrl: "redis://127.0.0.1/lossy" };
+  const { report } = await smoke("none", options);
+  expect(formatSmoke(report)).toMatch(/store failed:.*set MCP_STORE_ALLOW_LOSS=true/s);
+
+  vi.stubEnv("MCP_STORE_ALLOW_LOSS", "true");
+  expect((await smoke("none", options)).report.ok).toBe(true);
+});

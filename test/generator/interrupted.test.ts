@@ -45,11 +45,15 @@ async function expectRerunFinishes(original, args, samples, runner = mcpGen) {
     const killed = await run(root, killedAt(point));
     expect(killed.exitCode, `kill ${point}`).toBeUndefined();
     expireLock(root);
+    const left = existsSync(root) ? files(root) : {};
+    const wasDone =
+      !left[".mcp-gen.undo/journal.json"] &&
+      Object.entries(files(whole)).every(([path, text]) => left[path] === text);
     const again = await run(root);
     expect(files(root), `kill ${point}`).toEqual(files(whole));
     // Only a kill during the tidying up, when all is written, leaves the second run nothing to do.
     // `register` undoes nothing, and writes the files that are left.
-    if (point <= total - 6 && args[0] !== "register") {
+    if (!wasDone && args[0] !== "register") {
       expect([again.exitCode, again.json.changes], `kill ${point}`).toEqual([
         expected.exitCode,
         expected.json.changes,

@@ -158,8 +158,8 @@ describe("a change of auth", () => {
   test.each([
     [{ auth: "none" }, { auth: "oauth" }, /"local", and no OAuth user sees it/],
     [{ transport: "stdio" }, { transport: "both", auth: "oauth" }, /no OAuth user sees it/],
-    [{}, { auth: "oauth" }, /stored with token auth is not deleted/],
-    [{}, { transport: "stdio" }, /stored with token auth is not deleted/],
+    [{}, { auth: "oauth" }, /stored under --auth token is not deleted/],
+    [{}, { transport: "stdio" }, /stored under --auth token is not deleted/],
   ])("%j, then %j, says where the data is", async (from, to, note) => {
     expect((await upgraded(await drafted(from), to)).notes).toMatch(note);
   });

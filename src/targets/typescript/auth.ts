@@ -71,7 +71,7 @@ function dataNotes(before: string | undefined, now: string | undefined): string[
     ];
   }
   return [
-    `What users stored with ${from} auth is not deleted, but callers now count as other users and do not see it. It is back with ${from} auth.`,
+    `What users stored under --auth ${from} is not deleted, but callers now count as other users and do not see it. That auth reaches it again.`,
   ];
 }
 
@@ -86,10 +86,10 @@ export function changeAuth(
 ): string[] {
   const notes = isChosen ? enforceAuth(project, before) : [];
   const now = authInForce(project);
-  if (!isChosen && now === before) return notes;
-  if (now === "token") notes.push(...tokenNotes(project, before));
   if (now && now !== project.answers.auth) {
     notes.push(`MCP_AUTH=${now} in .env is in force. To change that, give --auth.`);
   }
+  if (!isChosen && now === before) return notes;
+  if (now === "token") notes.push(...tokenNotes(project, before));
   return [...notes, ...issuerNotes(project), ...dataNotes(before, now)];
 }

@@ -21,6 +21,11 @@ if (fault === "crash" || env.MCP_STORE_URL?.includes("down")) {
   process.exit(3);
 }
 
+if (env.MCP_STORE_URL?.includes("lossy") && env.MCP_STORE_ALLOW_LOSS !== "true") {
+  console.error("Redis can lose records. To accept that, set MCP_STORE_ALLOW_LOSS=true.");
+  process.exit(1);
+}
+
 function factory({ era } = {}) {
   const server = new McpServer({ name: "notes", version: "1.0.0" });
   const extra = fault === "uneven" && era === "legacy" ? ["old_notes"] : [];
