@@ -68,7 +68,9 @@ describe("the runtime", () => {
     const wrong = edgesOf(graph).filter(([from, to]) => {
       if (to.startsWith("npm:") || from === "project.ts") return false;
       if (!from.includes("/")) return to.startsWith("..");
-      return ![layerOf(from), ...below[layerOf(from)]].includes(layerOf(to));
+      // Any other folder is an optional feature, which sits above every layer.
+      const allowed = below[layerOf(from)] ?? Object.keys(below);
+      return ![layerOf(from), ...allowed].includes(layerOf(to));
     });
     expect(wrong).toEqual([]);
   });

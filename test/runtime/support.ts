@@ -8,7 +8,7 @@ import { toResponse } from "../../templates/typescript/project/src/runtime/http/
 import { createRoutes } from "../../templates/typescript/project/src/runtime/http/routes.js";
 import * as http from "../../templates/typescript/project/src/runtime/http/settings.js";
 import { defineTool } from "../../templates/typescript/project/src/runtime/index.js";
-import { createProtocol } from "../../templates/typescript/project/src/runtime/mcp/protocol.js";
+import { protocolOf } from "../../templates/typescript/project/src/runtime/hosts/project.js";
 import { memoryStore } from "../../templates/typescript/project/src/runtime/store/memory.js";
 import { StoreUnavailable } from "../../templates/typescript/project/src/runtime/store/store.js";
 import { messagesOf, wire } from "./wire.js";
@@ -56,6 +56,8 @@ export async function replica({
   services = {},
   server = {},
   identity,
+  features = [],
+  isMounted,
 } = {}) {
   const [common, httpSettings] = readSettings([settings, http.settings], env, {
     MCP_STORE_URL: "memory:",
@@ -66,20 +68,16 @@ export async function replica({
   const logs = [];
   const log = createLogger("info", (line) => logs.push(JSON.parse(line)));
   const info = { name: "test", version: "1.0.0" };
-  const protocol = createProtocol({
-    server,
-    identity,
-    tools,
-    resources,
-    prompts,
-    info,
-    settings: common,
-    log,
-    store,
-    services,
-  });
+  const protocol = protocolOf(
+    { definitions: { server, tools, resources, prompts }, features },
+    { identity, info, settings: common, log, store, services },
+  );
   const url = http.publicUrlOf(httpSettings, 3000);
-  const routes = await createRoutes(protocol, httpSettings, url);
+  const routes = await createRoutes(protocol, httpSettings, url, {
+    env,
+    isMounted,
+    authenticators: Object.assign({}, ...features.map((each) => each.authenticators)),
+  });
 
   async function fetch(path, init = {}) {
     const headers = { host: url.host, ...init.headers };

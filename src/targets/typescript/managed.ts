@@ -13,6 +13,8 @@ const conditions: Record<string, (answers: Answers) => boolean> = {
   "src/runtime/hosts/node/stdio/": ({ transport }) => transport !== "http",
   "src/runtime/http/": ({ transport }) => transport !== "stdio",
   "src/runtime/hosts/node/http/": ({ transport }) => transport !== "stdio",
+  "src/runtime/hosts/web/": ({ transport }) => transport !== "stdio",
+  "src/handler.ts": ({ transport }) => transport !== "stdio",
   "src/runtime/store/sqlite": ({ store }) => store === "sqlite",
   "src/runtime/store/redis": ({ store }) => store === "redis",
   "src/runtime/store/postgres": ({ store }) => store === "postgres",
@@ -33,7 +35,7 @@ const storeUrlHelp: Record<StoreName, string> = {
 
 /** Written once, and the user's from then on. */
 const isUsers = (path: string): boolean =>
-  /^src\/(config\.ts|services\.ts|tools\/|resources\/|prompts\/)/.test(path);
+  /^src\/(config\.ts|server\.ts|services\.ts|tools\/|resources\/|prompts\/)/.test(path);
 
 // npm leaves files such as .gitignore out of a package, so templates spell the dot as "_".
 const outputPath = (template: string): string =>

@@ -1,23 +1,30 @@
 // The one place where the runtime loads the author's code, and learns its types.
-import { settings, type Config as OwnConfig } from "../config.js";
+import * as config from "../config.js";
 import * as prompts from "../prompts/index.js";
 import * as resources from "../resources/index.js";
+import server from "../server.js";
 import { createServices, type Services as OwnServices } from "../services.js";
 import * as tools from "../tools/index.js";
+import { features } from "./features.js";
 import type { Project } from "./hosts/project.js";
 
 declare module "./api/context.js" {
   interface ProjectTypes {
-    config: OwnConfig;
+    config: config.Config;
     services: OwnServices;
   }
 }
 
+// src/config.ts need not export `positionals`.
+const { positionals = [] }: { settings: unknown; positionals?: readonly string[] } = { ...config };
+
 export const project: Project = {
-  settings,
+  settings: config.settings,
+  positionals,
   createServices,
+  features,
   definitions: {
-    server: {},
+    server,
     tools: Object.values(tools),
     resources: Object.values(resources),
     prompts: Object.values(prompts),

@@ -1,17 +1,19 @@
 import { Client, type ElicitRequest, type ElicitResult } from "@modelcontextprotocol/client";
 import { InMemoryTransport } from "@modelcontextprotocol/server";
-import type { Auth, Services } from "./api/context.js";
+import type { Auth, Logger, Services } from "./api/context.js";
+import { defaultsOf } from "./engine/catalogue/server.js";
 import { callerOf, LOCAL_USER } from "./engine/client.js";
 import type { Definitions } from "./engine/create-engine.js";
-import { readSettings, settings } from "./engine/settings.js";
+import { readSettings, settings, type Settings } from "./engine/settings.js";
 import { CONFIRMATION_FORM } from "./engine/tools/confirm.js";
+import type { Feature } from "./hosts/feature.js";
 import { createLogger } from "./hosts/log.js";
+import { protocolOf } from "./hosts/project.js";
 import { serveConnection } from "./mcp/connection.js";
-import { createProtocol } from "./mcp/protocol.js";
 import { project } from "./project.js";
 import { canonicalJson } from "./store/ids.js";
 import { memoryStore } from "./store/memory.js";
-import type { Store } from "./store/store.js";
+import type { OpenStore, Store } from "./store/store.js";
 
 export const eras = ["modern", "legacy"] as const;
 
@@ -26,8 +28,13 @@ export interface TestOptions extends Partial<Definitions> {
   answer?(request: ElicitRequest["params"]): ElicitResult | Promise<ElicitResult>;
   /** Another test client's `store`, to share it. */
   store?: object;
-  /** Runtime settings, such as MCP_RATE_LIMIT. Neither .env nor the environment is read. */
+  /**
+   * Runtime settings, such as MCP_RATE_LIMIT. Neither .env nor the environment is read. For a tool
+   * that uses `ctx.db()`, give the MCP_STORE_URL of a database for tests.
+   */
   env?: Record<string, string>;
+  /** In place of the project's optional features. */
+  features?: Feature[];
 }
 
 export interface TestClient extends Client {
@@ -38,23 +45,28 @@ export interface TestClient extends Client {
 
 /** A real MCP client, connected in memory to a server of its own with the project's tools. */
 export async function testClient(options: TestOptions = {}): Promise<TestClient> {
-  const { era = "modern", user = LOCAL_USER, auth, answer, store = memoryStore() } = options;
-  const { server, tools, resources, prompts } = project.definitions;
-  const defaults = { MCP_STORE_URL: "memory:", MCP_STORE_NAMESPACE: "test", LOG_LEVEL: "error" };
+  const { era = "modern", user = LOCAL_USER, auth, answer } = options;
+  const own = project.definitions;
+  const { server = own.server, tools = own.tools } = options;
+  const { resources = own.resources, prompts = own.prompts } = options;
+  const defaults = {
+    ...defaultsOf(server),
+    MCP_STORE_URL: "memory:",
+    MCP_STORE_NAMESPACE: "test",
+    LOG_LEVEL: "error",
+  };
   const [parsed] = readSettings([settings], options.env ?? {}, defaults);
+  const log = createLogger(parsed.LOG_LEVEL, (line) => process.stderr.write(line));
+  const store = (options.store as Store | undefined) ?? (await openStore(parsed, log));
   // A longer name would leave less room for tools' names than the real server may have.
   const info = { name: "t", version: "0.0.0" };
-  const protocol = createProtocol({
-    server: options.server ?? server,
-    tools: options.tools ?? tools,
-    resources: options.resources ?? resources,
-    prompts: options.prompts ?? prompts,
-    info,
-    settings: parsed,
-    log: createLogger(parsed.LOG_LEVEL, (line) => process.stderr.write(line)),
-    store: store as Store,
-    services: (options.services ?? {}) as Services,
-  });
+  const protocol = protocolOf(
+    {
+      definitions: { server, tools, resources, prompts },
+      features: options.features ?? project.features,
+    },
+    { info, settings: parsed, log, store, services: (options.services ?? {}) as Services },
+  );
   const [near, far] = InMemoryTransport.createLinkedPair();
   serveConnection(protocol, callerOf(user, auth, !auth), far);
 
@@ -67,6 +79,8 @@ export async function testClient(options: TestOptions = {}): Promise<TestClient>
       ticked(params, await answer(params)),
     );
   }
+  if (!options.store && parsed.MCP_STORE_URL !== "memory:")
+    client.onclose = () => void store.close();
   await client.connect(near);
 
   async function call<Result>(name: string, args: Record<string, unknown> = {}): Promise<Result> {
@@ -85,6 +99,15 @@ export async function testClient(options: TestOptions = {}): Promise<TestClient>
     return (_meta?.["idempotency/replay"] ? texts.slice(0, -1) : texts).join("\n") as Result;
   }
   return Object.assign(client, { store, call });
+}
+
+async function openStore(given: Settings, log: Logger): Promise<Store> {
+  const { MCP_STORE_URL: url, MCP_STORE_NAMESPACE: namespace } = given;
+  if (!/^postgres(ql)?:/i.test(url)) return memoryStore();
+  // Named at run time, because only a project on PostgreSQL has this file.
+  const backend = "./store/postgres/store.js";
+  const { open } = (await import(/* @vite-ignore */ backend)) as { open: OpenStore };
+  return open({ url, namespace, root: process.cwd(), log });
 }
 
 /** To accept a confirmation is to tick its one box, unless the test says otherwise. */

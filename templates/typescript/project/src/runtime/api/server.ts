@@ -23,14 +23,25 @@ export type Middleware = (
   next: () => Promise<any>,
 ) => object | void | Promise<object | void>;
 
+/** Each layer that reads settings merges their names into this. */
+export interface RuntimeSettings {}
+
+/** With HTTP, http/server-definition.ts adds `routes` and `authenticate`. */
 export interface ServerDefinition {
   title?: string;
   icons?: Icon[];
   websiteUrl?: string;
   /** What the model should know before it uses the tools. Clients cut it at 2 KB. */
   instructions?: string;
+  /** Settings of the runtime that ship with the server. The environment and .env win. */
+  defaults?: { [Name in keyof RuntimeSettings]?: string | number | boolean };
   /** The first is the outermost. */
   middleware?: Middleware[];
   /** Whether the caller may see an item. A hidden one looks exactly like one that does not exist. */
   visible?(item: ItemDefinition & { kind: ItemKind }, ctx: Context): boolean | Promise<boolean>;
+}
+
+/** Make the result the default export of src/server.ts. */
+export function defineServer(definition: ServerDefinition): ServerDefinition {
+  return definition;
 }

@@ -1,5 +1,6 @@
 import type { Context, Logger, ToolContext, UserStore } from "../api/context.js";
 import { HANDLES, type ContextWithHandles } from "../api/handle.js";
+import type { Write } from "../store/store.js";
 import type { Execution } from "./execution.js";
 import { userHandles } from "./handles.js";
 import { ImmediateRecords, type Records } from "./records.js";
@@ -58,6 +59,11 @@ export function contextFor(
     [HANDLES]: (type) => userHandles(getRecords(), type),
     [REQUEST]: () => request,
   };
+  for (const addition of engine.additions.context) {
+    const commit = (writes: Write[]): Promise<void> =>
+      getRecords().refresh(async (tx) => writes.forEach((write) => tx.write(write)));
+    Object.assign(ctx, addition(caller.user, commit));
+  }
   return ctx;
 }
 

@@ -5,6 +5,7 @@ import type { ServerDefinition } from "../api/server.js";
 import type { ToolDefinition } from "../api/tool.js";
 import { preparePrompts } from "./catalogue/prompts.js";
 import { prepareResources } from "./catalogue/resources.js";
+import { checkServer } from "./catalogue/server.js";
 import { prepareTools } from "./catalogue/tools.js";
 import { Queues } from "./conflicts.js";
 import type { Engine } from "./engine.js";
@@ -31,6 +32,7 @@ export interface EngineParts
 /** It throws StartupError if a definition is wrong. */
 export function createEngine(parts: EngineParts): Engine {
   const { info, server, settings, log, store, services, questionOf, identity = {} } = parts;
+  checkServer(server);
   const { title, icons, websiteUrl } = server;
   const tools = prepareTools([...parts.tools, ...jobTools(parts.tools)], info.name);
   for (const { name: handle, createdBy } of handleTypes.values()) {
@@ -52,5 +54,6 @@ export function createEngine(parts: EngineParts): Engine {
     rateLimiter: new RateLimiter(),
     queues: new Queues(),
     runningTasks: new Map(),
+    additions: { context: [], serverParts: {} },
   };
 }

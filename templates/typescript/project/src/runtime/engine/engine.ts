@@ -2,7 +2,7 @@ import type { z } from "zod";
 import type { Icon } from "../api/content.js";
 import type { Logger, Services } from "../api/context.js";
 import type { ServerDefinition } from "../api/server.js";
-import type { Store } from "../store/store.js";
+import type { Store, Write } from "../store/store.js";
 import type { Prompt } from "./catalogue/prompts.js";
 import type { Resource } from "./catalogue/resources.js";
 import type { Tool } from "./catalogue/tools.js";
@@ -38,6 +38,17 @@ export interface RunningTask {
   sync(): Promise<void>;
 }
 
+/** What the project's optional features add. */
+export interface Additions {
+  /**
+   * Each gives more members of a `ctx`. `commit` writes to the caller's records: at once, or in a
+   * rerunnable tool together with its result.
+   */
+  context: ((user: string, commit: (writes: Write[]) => Promise<void>) => object)[];
+  /** More members of what `routes` and `authenticate` of src/server.ts are given. */
+  serverParts: object;
+}
+
 /** All that is built once, at start-up, and shared by the requests of one replica. */
 export interface Engine {
   info: ServerInfo;
@@ -58,4 +69,5 @@ export interface Engine {
   queues: Queues;
   /** By task id. */
   runningTasks: Map<string, RunningTask>;
+  additions: Additions;
 }

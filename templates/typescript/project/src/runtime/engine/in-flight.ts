@@ -74,6 +74,12 @@ export class InFlight {
     this.#pendingCommits--;
   }
 
+  /** Resolves when the executions that are running now have ended, and all results are saved. */
+  async presentWorkEnded(): Promise<void> {
+    const present = [...this.#executions];
+    while (this.#pendingCommits > 0 || present.some(({ ended }) => !ended)) await sleep(50);
+  }
+
   /** For when no client is left: only a write is worth finishing. */
   stopAllButWrites(): void {
     this.closing = true;

@@ -9,12 +9,18 @@ const READY_WITHIN_MS = 3000;
 const PROBE_CHARS = 10_000;
 
 /** Gives the check behind /readyz. Anyone may call that, so those who come at once share one. */
-export function readinessCheck(engine: Engine): () => Promise<boolean> {
+export function readinessCheck(
+  engine: Engine,
+  alsoCheck?: () => Promise<unknown>,
+): () => Promise<boolean> {
   let running: Promise<boolean> | undefined;
-  return () => (running ??= isReady(engine).finally(() => (running = undefined)));
+  return () => (running ??= isReady(engine, alsoCheck).finally(() => (running = undefined)));
 }
 
-async function isReady({ services, store, log }: Engine): Promise<boolean> {
+async function isReady(
+  { services, store, log }: Engine,
+  alsoCheck?: () => Promise<unknown>,
+): Promise<boolean> {
   // A store that is full, locked or read-only still answers a ping, so this writes.
   async function probeStore(): Promise<void> {
     const scope = new Scope(store, null);
@@ -23,7 +29,7 @@ async function isReady({ services, store, log }: Engine): Promise<boolean> {
     await scope.commit([], [{ key }]);
   }
   try {
-    const checks = Promise.all([services.ready?.(), probeStore()]);
+    const checks = Promise.all([services.ready?.(), probeStore(), alsoCheck?.()]);
     const [ready] = await within(READY_WITHIN_MS, checks);
     return ready !== false;
   } catch (error) {

@@ -55,6 +55,10 @@ export const settings = z.object({
 
 export type Settings = z.output<typeof settings>;
 
+declare module "../api/server.js" {
+  interface RuntimeSettings extends Settings {}
+}
+
 type Parsed<Schemas> = { [Index in keyof Schemas]: z.output<Schemas[Index]> };
 
 /** Reports every wrong setting at once, by name and never with its value, which may be secret. */
@@ -62,6 +66,7 @@ export function readSettings<const Schemas extends z.ZodType[]>(
   schemas: Schemas,
   env: Record<string, string | undefined>,
   defaults: Record<string, string>,
+  otherWayToGive?: (name: string) => string | undefined,
 ): Parsed<Schemas> {
   const given = Object.entries(env).filter(([, value]) => value);
   const values: Record<string, unknown> = { ...defaults, ...Object.fromEntries(given) };
@@ -71,7 +76,9 @@ export function readSettings<const Schemas extends z.ZodType[]>(
     .map(({ path, message, code }) => {
       const name = String(path[0] ?? "Settings");
       const missing = code !== "custom" && values[name] === undefined;
-      return `\n  ${name}: ${missing ? "is not set" : message}`;
+      if (!missing) return `\n  ${name}: ${message}`;
+      const otherWay = otherWayToGive?.(name);
+      return `\n  ${name}: is not set${otherWay ? `. Set that variable, or ${otherWay}` : ""}`;
     });
   if (problems.length === 0) return results.map((result) => result.data) as Parsed<Schemas>;
   throw new StartupError(`Correct these settings, in .env or the environment:${problems.join("")}`);

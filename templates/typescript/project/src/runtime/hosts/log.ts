@@ -11,10 +11,14 @@ const SECRET_SETTING = /TOKEN|SECRET|PASSWORD|PASSPHRASE|CREDENTIAL|(^|_)(API)?K
 /** A shorter value may be an ordinary word, and hiding that would damage the text around it. */
 const MIN_SECRET_CHARS = 12;
 
+export function isSecretName(name: string): boolean {
+  return SECRET_SETTING.test(name);
+}
+
 /** Gives the function that hides, in a line for the log, what looks like a secret or is one. */
 export function secretMask(env: Record<string, string | undefined> = {}): (line: string) => string {
   const secrets = Object.entries(env)
-    .flatMap(([name, value = ""]) => (SECRET_SETTING.test(name) ? value.split(",") : []))
+    .flatMap(([name, value = ""]) => (isSecretName(name) ? value.split(",") : []))
     .flatMap((value) => [value.trim(), value.slice(value.lastIndexOf(":") + 1).trim()])
     .filter((value) => value.length >= MIN_SECRET_CHARS && !/^[./]/.test(value));
   return (line) => {

@@ -4,8 +4,11 @@ import {
   OAuthError,
   OAuthErrorCode,
 } from "@modelcontextprotocol/server";
+import type { Hono } from "hono";
 import type { Auth } from "../api/context.js";
 import { callerOf, type Caller } from "../engine/client.js";
+import type { Engine } from "../engine/engine.js";
+import type { ServerParts } from "./server-definition.js";
 import type { HttpSettings } from "./settings.js";
 
 export interface HttpCaller extends Caller {
@@ -18,7 +21,29 @@ export interface Authenticator {
   identify(request: Request): HttpCaller | Response | Promise<HttpCaller | Response>;
   /** With OAuth: the protected-resource metadata, and where clients find it. */
   metadata?: { url: string; document: object };
+  /** Adds routes of its own, such as sign-in pages. They come after the Host and Origin check. */
+  routes?(app: Hono<{ Bindings: Connection }>): void;
+  /** For /readyz. It throws while nobody could be identified. */
+  ready?(): Promise<unknown>;
 }
+
+/** What the host knows of a request's connection. */
+export interface Connection {
+  /** The address of the other end, which behind a proxy is the proxy's. */
+  address?: string;
+}
+
+export interface AuthParts {
+  engine: Engine;
+  settings: HttpSettings;
+  publicUrl: URL;
+  /** Every setting as text, for a kind of auth that has settings of its own. */
+  env: Record<string, string>;
+  serverParts: ServerParts;
+}
+
+/** It throws StartupError if its settings are wrong. */
+export type AuthenticatorFactory = (parts: AuthParts) => Authenticator | Promise<Authenticator>;
 
 export function bearerToken(request: Request): string | undefined {
   return /^Bearer +(\S+)$/i.exec(request.headers.get("authorization") ?? "")?.[1];

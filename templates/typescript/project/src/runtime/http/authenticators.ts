@@ -1,7 +1,10 @@
+import { StartupError } from "../api/errors.js";
 import { callerOf, LOCAL_USER, type Caller } from "../engine/client.js";
 import type { Engine } from "../engine/engine.js";
 import { digest } from "../store/ids.js";
-import { bearerToken, callerWith, unauthorised, type Authenticator } from "./auth.js";
+import { bearerToken, callerWith, unauthorised } from "./auth.js";
+import type { Authenticator, AuthenticatorFactory, AuthParts } from "./auth.js";
+import { customAuth } from "./custom-auth.js";
 import { refuse } from "./replies.js";
 import type { HttpSettings } from "./settings.js";
 
@@ -9,20 +12,25 @@ import type { HttpSettings } from "./settings.js";
 const PROXY_HEADERS =
   /^(forwarded|via|x-forwarded-.*|x-real-ip|x-original-forwarded-for|cf-connecting-ip|true-client-ip|fly-client-ip|x-envoy-external-address)$/;
 
-/** The authenticator that MCP_AUTH names. */
+const BUILT_IN: Record<string, AuthenticatorFactory> = {
+  token: ({ settings }) => staticTokens(settings),
+  oauth: async ({ engine, settings, publicUrl }) =>
+    (await import("./oauth.js")).oauth(engine, settings, publicUrl),
+  custom: customAuth,
+  none: ({ engine, settings }) => noAuth(engine, settings),
+};
+
+/** The authenticator that MCP_AUTH names. `added` are the kinds that features bring. */
 export async function createAuthenticator(
-  engine: Engine,
-  settings: HttpSettings,
-  publicUrl: URL,
+  parts: AuthParts,
+  added: Record<string, AuthenticatorFactory> = {},
 ): Promise<Authenticator> {
-  switch (settings.MCP_AUTH) {
-    case "token":
-      return staticTokens(settings);
-    case "oauth":
-      return (await import("./oauth.js")).oauth(engine, settings, publicUrl);
-    case "none":
-      return noAuth(engine, settings);
-  }
+  const kind = parts.settings.MCP_AUTH;
+  const create = added[kind] ?? BUILT_IN[kind];
+  if (create) return create(parts);
+  throw new StartupError(
+    `MCP_AUTH is ${kind}, which this project does not hold. Run mcp-gen upgrade --auth ${kind}, then install and build again.`,
+  );
 }
 
 function staticTokens(settings: HttpSettings): Authenticator {

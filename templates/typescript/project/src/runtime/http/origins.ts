@@ -12,16 +12,24 @@ export interface Disallowed {
   setting: keyof HttpSettings;
 }
 
+/** DNS rebinding needs a name, so a bare address cannot come from it. */
+const IP_ADDRESS = /^(\d+(\.\d+){3}|\[[\da-f:.]+\])(:\d+)?$/i;
+
 /** Keeps out web pages that the user merely visits, also when DNS rebinding makes them look local. */
 export function originCheck(
   publicUrl: URL,
   { MCP_ALLOWED_HOSTS, MCP_ALLOWED_ORIGINS }: HttpSettings,
-): (headers: Headers) => Disallowed | undefined {
+): (request: Request, allowsAddress?: boolean) => Disallowed | undefined {
   const own = [publicUrl.hostname, ...localhostAllowedHostnames()];
   const hosts = [...own, ...MCP_ALLOWED_HOSTS];
-  return (headers) => {
-    const host = headers.get("host") ?? "";
-    if (host !== publicUrl.host && !validateHostHeader(host, hosts).ok) {
+  return ({ headers, url }, allowsAddress) => {
+    // HTTP/2 has no Host header, and nor has a Request that a framework made.
+    const host = headers.get("host") ?? new URL(url).host;
+    const isAllowed =
+      host === publicUrl.host ||
+      validateHostHeader(host, hosts).ok ||
+      (allowsAddress && IP_ADDRESS.test(host));
+    if (!isAllowed) {
       return { header: "Host", value: host, setting: "MCP_ALLOWED_HOSTS" };
     }
     const origin = headers.get("origin");

@@ -1,23 +1,31 @@
 import { INTERNAL_ERROR } from "@modelcontextprotocol/server";
 import { Hono } from "hono";
 import { cors } from "hono/cors";
+import { getPathNoStrict } from "hono/utils/url";
+import type { Config } from "../api/context.js";
 import { readinessCheck } from "../engine/readiness.js";
 import { Refusal } from "../engine/refusal.js";
 import { methodLimit } from "../engine/serve.js";
 import { clip, stackOf } from "../engine/text.js";
 import type { Protocol } from "../mcp/protocol.js";
+import type { AuthenticatorFactory, Connection } from "./auth.js";
 import { createAuthenticator } from "./authenticators.js";
 import { createEndpoint } from "./endpoint.js";
+import { pathBelowMount } from "./mount.js";
 import { originCheck } from "./origins.js";
 import { refuse, toResponse, tooManyRequests, type Reply } from "./replies.js";
+import type { ServerParts } from "./server-definition.js";
 import type { HttpSettings } from "./settings.js";
 
 const METADATA = "/.well-known/oauth-protected-resource";
 
-/** What the host knows of a request's connection. */
-export interface Connection {
-  /** The address of the other end, which behind a proxy is the proxy's. */
-  address?: string;
+export interface RouteOptions {
+  config?: Config;
+  env?: Record<string, string>;
+  /** The kinds of auth that features add. */
+  authenticators?: Record<string, AuthenticatorFactory>;
+  /** Another app passes requests on, from a path that we may not know. */
+  isMounted?: boolean;
 }
 
 /** The whole HTTP surface, on web-standard requests. */
@@ -34,12 +42,16 @@ export async function createRoutes(
   protocol: Protocol,
   settings: HttpSettings,
   publicUrl: URL,
+  { config = {} as Config, env = {}, authenticators, isMounted }: RouteOptions = {},
 ): Promise<Routes> {
   const { engine } = protocol;
-  const auth = await createAuthenticator(engine, settings, publicUrl);
+  const { services, log, additions } = engine;
+  const serverParts = { ...additions.serverParts, services, config, log } as ServerParts;
+  const authParts = { engine, settings, publicUrl, env, serverParts };
+  const auth = await createAuthenticator(authParts, authenticators);
   const endpoint = createEndpoint(protocol, auth.metadata?.url);
   const disallowed = originCheck(publicUrl, settings);
-  const isReady = readinessCheck(engine);
+  const isReady = readinessCheck(engine, auth.ready);
   const mcpPaths = [...new Set(["/mcp", publicUrl.pathname])];
 
   /** A 429 for an address that has been turned away too often. A valid token never gets it. */
@@ -54,8 +66,12 @@ export async function createRoutes(
     }
   }
 
-  function checkOrigin({ headers }: Request, connection: Connection): Response | undefined {
-    const found = disallowed(headers);
+  function checkOrigin(
+    request: Request,
+    connection: Connection,
+    allowsAddress?: boolean,
+  ): Response | undefined {
+    const found = disallowed(request, allowsAddress);
     if (!found) return undefined;
     const limited = overRateLimit(connection);
     if (limited) return limited;
@@ -78,7 +94,12 @@ export async function createRoutes(
     return refuse(500, "Internal server error", INTERNAL_ERROR);
   }
 
-  const app = new Hono<{ Bindings: Connection }>({ strict: false });
+  const app = new Hono<{ Bindings: Connection }>({
+    getPath: (request) => {
+      const path = getPathNoStrict(request);
+      return isMounted ? pathBelowMount(path, publicUrl) : path;
+    },
+  });
   // Probes come with the pod's address as their Host, and no token.
   app.get("/healthz", (c) => c.json({ status: "ok" }));
   app.get("/readyz", async (c) =>
@@ -86,7 +107,11 @@ export async function createRoutes(
       ? c.json({ status: "ok" })
       : c.json({ status: "unavailable" }, 503),
   );
-  app.use(async (c, next) => checkOrigin(c.req.raw, c.env) ?? next());
+  // So does whatever scrapes one of the author's routes, such as /metrics.
+  app.use(
+    async (c, next) =>
+      checkOrigin(c.req.raw, c.env, own !== undefined && !isOurs(c.req.path)) ?? next(),
+  );
   const allowCors = cors({
     origin: settings.MCP_ALLOWED_ORIGINS,
     allowMethods: ["GET", "POST"],
@@ -101,9 +126,27 @@ export async function createRoutes(
   const { metadata } = auth;
   if (metadata)
     app.on("GET", [METADATA, METADATA + publicUrl.pathname], (c) => c.json(metadata.document));
-  app.on("POST", mcpPaths, async (c) => toResponse(await postMcp(c.req.raw, c.env)));
-  app.on("ALL", mcpPaths, () => refuse(405, "Method not allowed."));
-  app.notFound(() => refuse(404, `Not found. Use ${publicUrl.pathname}.`));
+  auth.routes?.(app);
+
+  async function serveMcp(request: Request, connection: Connection): Promise<Response> {
+    if (request.method !== "POST") return refuse(405, "Method not allowed.");
+    return toResponse(await postMcp(request, connection));
+  }
+  app.on("ALL", mcpPaths, (c) => serveMcp(c.req.raw, c.env));
+
+  const ourPaths = app.routes.map(({ path }) => path).filter((path) => path !== "/*");
+  const isOurs = (path: string): boolean => ourPaths.includes(path);
+  const own =
+    engine.server.routes &&
+    (await (await import("./own-routes.js")).ownRoutes(engine, serverParts, isOurs, publicUrl));
+
+  app.notFound(async ({ req, env: connection }) => {
+    const request = (await own?.(req.raw)) ?? req.raw;
+    if (request instanceof Response) return request;
+    if (!isMounted) return refuse(404, `Not found. Use ${publicUrl.pathname}.`);
+    // The app has sent this request here, so its path is the mount point itself.
+    return checkOrigin(request, connection) ?? serveMcp(request, connection);
+  });
   app.onError(failed);
 
   const routes: Routes = {

@@ -71,7 +71,7 @@ export const settings = z
     MCP_HOST: z.string().default("127.0.0.1"),
     /** The URL that clients use: the one source for allowed host, OAuth resource and audience. */
     MCP_PUBLIC_URL: webUrl.optional(),
-    MCP_AUTH: choice(["token", "oauth", "none"]),
+    MCP_AUTH: choice(["token", "oauth", "login", "custom", "none"]),
     MCP_AUTH_TOKENS: tokens,
     /** The scopes of each user in MCP_AUTH_TOKENS: `ann=orders:read orders:write,bo=admin`. */
     MCP_TOKEN_SCOPES: wordMap,
@@ -132,6 +132,10 @@ export const settings = z
   });
 
 export type HttpSettings = z.output<typeof settings>;
+
+declare module "../api/server.js" {
+  interface RuntimeSettings extends HttpSettings {}
+}
 
 /** MCP_PUBLIC_URL, with /mcp if it names no path; without it, the address that we listen on. */
 export function publicUrlOf({ MCP_PUBLIC_URL, MCP_HOST }: HttpSettings, port: number): URL {

@@ -43,6 +43,5 @@ function configurationOf(settings: z.ZodType): string {
     // "./notes" is another folder for each client that starts the server somewhere else.
     if (value) given[name] = /^\.\.?([\\/]|$)/.test(value) ? resolve(value) : value;
   }
-  const args = process.argv.slice(3);
-  return Object.keys(given).length + args.length > 0 ? fingerprint([given, args]) : "";
+  return Object.keys(given).length > 0 ? fingerprint(given) : "";
 }

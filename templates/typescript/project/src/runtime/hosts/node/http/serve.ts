@@ -6,10 +6,11 @@ import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { StartupError } from "../../../api/errors.js";
 import type { Engine } from "../../../engine/engine.js";
 import { refuse } from "../../../http/replies.js";
-import { createRoutes, type Routes } from "../../../http/routes.js";
+import type { Routes } from "../../../http/routes.js";
 import { isLoopback, publicUrlOf, type HttpSettings } from "../../../http/settings.js";
-import type { Protocol } from "../../../mcp/protocol.js";
 import { sleep } from "../../../store/time.js";
+import type { Opened } from "../../open.js";
+import { routesOf } from "../../web/routes.js";
 import { MemoryBudget } from "./budget.js";
 
 export { settings } from "../../../http/settings.js";
@@ -17,16 +18,13 @@ export { settings } from "../../../http/settings.js";
 /** A reply of this size may not leave at once, so it is kept off the heap and counted. */
 const LARGE_REPLY_CHARS = 65_536;
 
-export async function serve(
-  protocol: Protocol,
-  settings: HttpSettings,
-  stop: Promise<string>,
-): Promise<number> {
-  const { engine } = protocol;
+export async function serve(opened: Opened<HttpSettings>, stop: Promise<string>): Promise<number> {
+  const { engine } = opened.protocol;
+  const settings = opened.transportSettings;
   const server = await listen(settings);
   const { port } = server.address() as AddressInfo;
   const publicUrl = publicUrlOf(settings, port);
-  const starting = createRoutes(protocol, settings, publicUrl);
+  const starting = routesOf(opened, publicUrl);
   const budget = new MemoryBudget(engine.settings.MCP_MAX_BODY_BYTES);
   let unanswered = 0;
 

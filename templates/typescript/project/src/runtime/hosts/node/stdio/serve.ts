@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { callerOf, LOCAL_USER } from "../../../engine/client.js";
 import { serveConnection } from "../../../mcp/connection.js";
-import type { Protocol } from "../../../mcp/protocol.js";
+import type { Opened } from "../../open.js";
 import { LineTransport } from "./transport.js";
 
 export const settings: z.ZodType = z.object({});
@@ -11,11 +11,7 @@ export const settings: z.ZodType = z.object({});
 const writeToClient = process.stdout.write.bind(process.stdout);
 process.stdout.write = process.stderr.write.bind(process.stderr);
 
-export async function serve(
-  protocol: Protocol,
-  _settings: unknown,
-  stop: Promise<string>,
-): Promise<number> {
+export async function serve({ protocol }: Opened, stop: Promise<string>): Promise<number> {
   const { log, settings: limits, inFlight } = protocol.engine;
   const transport = new LineTransport(process.stdin, writeToClient, limits);
   process.stdout.on("error", () => void transport.close());

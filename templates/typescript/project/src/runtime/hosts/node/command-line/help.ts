@@ -1,0 +1,56 @@
+import type { ServerInfo } from "../../../engine/engine.js";
+import type { Project } from "../../project.js";
+import { ownSettings, type OwnSetting } from "./own-settings.js";
+
+/** What --describe prints as JSON, for programs that register, publish or bundle the server. */
+export interface Description extends ServerInfo {
+  /** The first is the default. */
+  transports: string[];
+  settings: OwnSetting[];
+}
+
+export function descriptionOf(
+  info: ServerInfo,
+  project: Project,
+  transports: string[],
+): Description {
+  const { title, icons, websiteUrl } = project.definitions.server;
+  return { ...info, title, icons, websiteUrl, transports, settings: ownSettings(project) };
+}
+
+export function helpText({ name, description, transports, settings }: Description): string {
+  const bare = settings
+    .filter(({ positional }) => positional)
+    .map((setting) => (setting.required ? setting.name : `[${setting.name}]`));
+  const transport = transports.length > 1 ? [`[${transports.join("|")}]`] : [];
+  const rows: [string, string][] = [
+    ...settings.map(rowOf),
+    ["--version", "Print the version."],
+    ["--describe", "Print these settings as JSON."],
+    ["-h, --help", "Print this help."],
+  ];
+  const width = Math.max(...rows.map(([left]) => left.length));
+  const paragraphs = [
+    ["Usage:", name, ...transport, "[options]", ...bare].join(" "),
+    description,
+    `This is an MCP server, for a client to ${transports[0] === "stdio" ? "start" : "connect to"}.`,
+    ["Options:", ...rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`)].join("\n"),
+    settings.length > 0 && "An argument wins over its environment variable.",
+  ];
+  return paragraphs.filter(Boolean).join("\n\n");
+}
+
+function rowOf(setting: OwnSetting): [string, string] {
+  const { flag, type, choices, description, required, secret } = setting;
+  const facts = [
+    required && "required",
+    setting.default !== undefined && `default: ${setting.default}`,
+    `env: ${setting.name}`,
+    secret && "a secret, so prefer the environment",
+  ];
+  const value = choices?.join("|") ?? (type === "number" ? "NUMBER" : "VALUE");
+  return [
+    type === "boolean" ? flag : `${flag} ${value}`,
+    `${description ?? ""} (${facts.filter(Boolean).join("; ")})`.trimStart(),
+  ];
+}

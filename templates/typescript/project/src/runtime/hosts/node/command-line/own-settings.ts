@@ -1,0 +1,74 @@
+import { z } from "zod";
+import { StartupError } from "../../../api/errors.js";
+import { isSecretName } from "../../log.js";
+import type { Project } from "../../project.js";
+
+/** One setting of src/config.ts, as someone who starts the server must know it. */
+export interface OwnSetting {
+  name: string;
+  flag: string;
+  description?: string;
+  required: boolean;
+  /** From `.meta({ secret })`, or else from its name. */
+  secret: boolean;
+  /** From `.meta({ path })`: whether a client should offer to pick a "directory" or a "file". */
+  path?: string;
+  type: "string" | "number" | "boolean";
+  choices?: unknown[];
+  default?: string | number | boolean;
+  /** Whether it may be given as a bare argument. Such settings come first, in their order. */
+  positional: boolean;
+}
+
+interface Field {
+  type?: string;
+  description?: string;
+  enum?: unknown[];
+  default?: unknown;
+  secret?: boolean;
+  path?: string;
+}
+
+/** NOTES_DIR and notesDir both give --notes-dir. */
+function flagOf(name: string): string {
+  const words = name.replace(/([a-z\d])([A-Z][a-z])/g, "$1-$2").replaceAll("_", "-");
+  return `--${words.toLowerCase()}`;
+}
+
+export function ownSettings({ settings, positionals }: Project): OwnSetting[] {
+  // A setting is typed as text. What it becomes, such as the boolean of z.stringbool(), is its type.
+  const [given, parsed] = (["input", "output"] as const).map((io) => {
+    const { properties = {}, required = [] } = z.toJSONSchema(settings, {
+      io,
+      unrepresentable: "any",
+    });
+    return { fields: properties as Record<string, Field>, required };
+  });
+  const unknown = positionals.find((name) => !Object.hasOwn(given!.fields, name));
+  if (unknown) {
+    throw new StartupError(`In src/config.ts, positionals names ${unknown}, which is no setting.`);
+  }
+
+  return [...new Set([...positionals, ...Object.keys(given!.fields)])].map((name) => {
+    const field = { ...given!.fields[name], ...parsed!.fields[name] };
+    const secret = field.secret ?? isSecretName(name);
+    const isShown = !secret && /^(string|number|boolean)$/.test(typeof field.default);
+    return {
+      name,
+      flag: flagOf(name),
+      description: field.description,
+      required: given!.required.includes(name),
+      secret,
+      path: field.path,
+      type: typeOf(field),
+      choices: field.enum,
+      default: isShown ? (field.default as OwnSetting["default"]) : undefined,
+      positional: positionals.includes(name),
+    };
+  });
+}
+
+function typeOf({ type }: Field): OwnSetting["type"] {
+  if (type === "number" || type === "integer") return "number";
+  return type === "boolean" ? "boolean" : "string";
+}
