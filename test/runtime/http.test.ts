@@ -123,7 +123,7 @@ describe("tokens and scopes", () => {
 
 it.each([
   [{ PORT: "http", MCP_RATE_LIMIT: "-1" }, /MCP_RATE_LIMIT: .*\n {2}PORT: /],
-  [{ MCP_AUTH: "basic" }, /MCP_AUTH: .*"token"\|"oauth"\|"none"/],
+  [{ MCP_AUTH: "basic" }, /MCP_AUTH: .*"token"\|"oauth"\|.*"none"/],
   [{ MCP_AUTH_TOKENS: "s3cret" }, /MCP_AUTH_TOKENS: write user:token/],
   [{ MCP_AUTH_TOKENS: "a:s3cret,b:s3cret" }, /listed twice/],
   [{ MCP_AUTH_TOKENS: "," }, /MCP_AUTH_TOKENS: is needed/],

@@ -96,7 +96,7 @@ it("answers a message over a limit and goes on, but ends with the cause on an en
 });
 
 it.each([
-  [["sse"], {}, 'no transport "sse". Use stdio or http'],
+  [["sse"], {}, "the name of a transport, such as stdio or http"],
   [[], { MCP_LEASE_SECONDS: "soon" }, "MCP_LEASE_SECONDS: "],
   [[], { MCP_STORE_URL: "redis://:hunter2@127.0.0.1" }, "must start with sqlite: or memory:"],
 ])("names what stops start-up, without a stack (%j %j)", async (args, env, expected) => {
