@@ -23,7 +23,7 @@ async function bundle(command) {
   // Each file costs a millisecond or two, so start-up loads one, and creation one more.
   const groups = [
     { name: "start", tags: ["$initial"], test: (id) => !id.endsWith(`${command}.ts`) },
-    { name: "create", test: /cli[\\/]create\.ts$/ },
+    { name: "create", test: /cli[\\/]create[\\/]run\.ts$/ },
   ];
   const { output } = await build.generate({
     // Node starts CommonJS sooner than it does a module. bin/package.json is there for that too.

@@ -6,6 +6,7 @@ import {
   storeChoices,
   transportChoices,
 } from "../core/answers.js";
+import { collect } from "./frame.js";
 
 /** Declares the answers that creation asks for and `upgrade` can change. */
 export function withAnswerFlags(command: Command, { showDefaults }: { showDefaults: boolean }) {
@@ -16,6 +17,7 @@ export function withAnswerFlags(command: Command, { showDefaults }: { showDefaul
     .option("--store <store>", list(storeChoices, "store"))
     .option("--store-url <url>", "the store to use; written to .env only")
     .option("--auth <auth>", `for HTTP: ${list(authChoices, "auth")}`)
+    .option("--with <features>", "add optional features; several with commas", collect)
     .option("--description <text>", "what the server does")
     .option("--pm <manager>", packageManagers.join(", "))
     .option("--registry-name <namespace/name>", "add a server.json for the MCP Registry");

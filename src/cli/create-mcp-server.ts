@@ -1,26 +1,4 @@
-import { withAnswerFlags } from "./answer-flags.js";
-import { command, main } from "./frame.js";
-import { withImportFlags } from "./import-openapi.js";
+import { createCommand } from "./create/flags.js";
+import { main } from "./frame.js";
 
-const program = command("create-mcp-server", "Create an MCP server, build it and prove it works")
-  .argument("[directory]", "where the project goes")
-  .option("--name <name>", "the package name (default: from the directory)")
-  .option("--tools <list>", "shop, hello, none, or your own as NAME:KIND (default: shop)");
-
-withAnswerFlags(program, { showDefaults: true })
-  .option(
-    "--register <clients>",
-    "add it to these clients: claude-code, claude-desktop, cursor, vscode, gemini, codex",
-  )
-  .option("--no-install", "write the files only")
-  .option("--no-smoke", "skip the Inspector smoke test")
-  .option("--no-git", "skip git init")
-  .action(async (directory, flags) => (await import("./create.js")).create(directory, flags));
-
-withImportFlags(
-  program
-    .optionsGroup("From an OpenAPI document:")
-    .option("--openapi <file-or-url>", "make tools of its operations; --tools is then none"),
-);
-
-void main(program);
+void main(createCommand);

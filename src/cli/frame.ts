@@ -9,7 +9,7 @@ import {
 import { listChanges, type Plan } from "../core/plan.js";
 import { catchSignals, interruption } from "../system/interrupt.js";
 import { manifest } from "../system/own-package.js";
-import type { TransactionOptions } from "../system/transaction.js";
+import type { EditOptions } from "../commands/editing.js";
 
 export interface CommonFlags {
   json?: boolean;
@@ -44,8 +44,9 @@ export function say(flags: CommonFlags, text: string): void {
   (flags.json ? process.stderr : process.stdout).write(`${text}\n`);
 }
 
-/** What a command that writes passes on to its transaction. */
-export const writeOptions = ({ dryRun }: CommonFlags): TransactionOptions => ({
+/** What every command that writes needs to know. */
+export const writeOptions = ({ dryRun }: CommonFlags): EditOptions => ({
+  cwd: process.cwd(),
   command: process.argv.slice(2),
   dryRun,
   notify: (message) => console.error(message),

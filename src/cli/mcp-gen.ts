@@ -1,10 +1,13 @@
 import { Command } from "commander";
-import { check } from "./check.js";
+import { addPromptCommand } from "./add-prompt/flags.js";
+import { addResourceCommand } from "./add-resource/flags.js";
+import { addToolCommand } from "./add-tool/flags.js";
+import { check } from "./check/flags.js";
 import { main } from "./frame.js";
-import { importOpenApiCommand } from "./import-openapi.js";
-import { addPromptCommand, addResourceCommand, addToolCommand, removeCommand } from "./items.js";
-import { registerCommand } from "./register.js";
-import { upgradeCommand } from "./upgrade.js";
+import { importOpenApiCommand } from "./import-openapi/flags.js";
+import { registerCommand } from "./register/flags.js";
+import { removeCommand } from "./remove/flags.js";
+import { upgradeCommand } from "./upgrade/flags.js";
 
 const program = new Command("mcp-gen")
   .description("Add to, check and upgrade an MCP server")

@@ -1,5 +1,5 @@
 import { UsageError } from "../core/errors.js";
-import type { TextQuestion } from "./ask.js";
+import type { TextQuestion } from "./prompts.js";
 import { type CommonFlags, isInteractive } from "./frame.js";
 
 /**
@@ -12,7 +12,7 @@ export async function textValue(
   { flag, message, ...question }: TextQuestion & { flag: string; message: string },
 ): Promise<string> {
   if (given !== undefined) return given;
-  if (isInteractive(flags)) return (await import("./ask.js")).askText(message, question);
+  if (isInteractive(flags)) return (await import("./prompts.js")).askText(message, question);
   if (question.fallback !== undefined) return question.fallback;
   const example = question.placeholder ? `, such as ${question.placeholder}` : "";
   throw new UsageError(`${flag} is missing${example}. See --help.`);

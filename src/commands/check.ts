@@ -10,12 +10,13 @@ import { surveyProject } from "../check/survey-project.js";
 import { surveyStdio } from "../check/survey-stdio.js";
 import type { ToolCall } from "../check/tool-list.js";
 import type { Endpoint } from "../check/wire/http.js";
-import { transportsOf } from "../core/answers.js";
 import { UsageError } from "../core/errors.js";
-import type { Project } from "../core/project.js";
+import type { Project } from "../project/project.js";
 import { interruption } from "../system/interrupt.js";
-import { findProject } from "../system/project.js";
+import { findProject } from "../project/find.js";
 import { mcpGenCommand } from "../system/self.js";
+import { manifests, targetOf } from "../targets/registry.js";
+import { runnableOf } from "./runnable.js";
 
 export interface CheckOptions extends ReportOptions {
   cwd: string;
@@ -28,38 +29,36 @@ export interface CheckOptions extends ReportOptions {
   storeUrl?: string;
 }
 
-const entry = "build/index.js";
-
 function builtProject(cwd: string): { project: Project; runnable: Runnable; notes: string[] } {
-  const project = findProject(cwd);
+  const project = findProject(cwd, manifests);
   if (!project) {
     throw new UsageError(
       "This is no project made by create-mcp-server, so name the server: mcp-gen check -- COMMAND ARGS, or mcp-gen check --url URL.",
     );
   }
   const { root, answers } = project;
-  const build = `${answers.packageManager} run build`;
+  const {
+    entry,
+    sources,
+    commands: { build },
+  } = targetOf(answers).toolchain(answers);
   if (!existsSync(join(root, entry))) {
     throw new UsageError(`${join(root, entry)} is missing. Run ${build} first.`);
   }
   const modified = (path: string): number =>
     statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const builtAt = modified(entry);
-  const sources = existsSync(join(root, "src"))
-    ? readdirSync(join(root, "src"), { recursive: true, encoding: "utf8" })
+  const changed = sources.find(
+    (folder) =>
+      existsSync(join(root, folder)) &&
+      readdirSync(join(root, folder), { recursive: true, encoding: "utf8" }).some(
+        (path) => modified(join(folder, path)) > builtAt,
+      ),
+  );
+  const notes = changed
+    ? [`${changed} has changed since the build that was checked. Run ${build}.`]
     : [];
-  const isStale = sources.some((path) => modified(join("src", path)) > builtAt);
-  return {
-    project,
-    runnable: {
-      cwd: root,
-      command: [process.execPath, entry],
-      transports: transportsOf(answers),
-      auth: answers.auth,
-      store: answers.store,
-    },
-    notes: isStale ? [`src has changed since the build that was checked. Run ${build}.`] : [],
-  };
+  return { project, runnable: runnableOf(project), notes };
 }
 
 export async function check(options: CheckOptions): Promise<CheckReport> {
@@ -81,11 +80,10 @@ export async function check(options: CheckOptions): Promise<CheckReport> {
 /** Repeats the smoke test of the project's creation. */
 export async function checkWithInspector({ cwd, storeUrl }: CheckOptions): Promise<SmokeReport> {
   const { project, runnable, notes } = builtProject(cwd);
-  const { smokeCall } = await import("../targets/typescript/starters.js");
   const result = await smokeTest({
     ...runnable,
     inspector: fetchInspector(),
-    call: smokeCall(project),
+    call: targetOf(project.answers).items.smokeCall(project),
     storeUrl,
     mcpGen: mcpGenCommand(),
   });

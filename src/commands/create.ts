@@ -1,27 +1,33 @@
 import { randomBytes } from "node:crypto";
 import { basename, resolve } from "node:path";
 import { getUserAgent } from "package-manager-detector/detect";
-import { type Answers, defaultAnswers, packageManagers } from "../core/answers.js";
+import type { SmokeReport } from "../check/smoke.js";
+import type { ClientName } from "../core/client-names.js";
+import { CommandError, InterruptedError } from "../core/errors.js";
+import type { Plan } from "../core/plan.js";
+import { interruption } from "../system/interrupt.js";
+import { type Answers, defaultAnswers, packageManagers, transportsOf } from "../core/answers.js";
 import { serverNameFrom } from "../core/names.js";
 import { packageNameFrom } from "../core/package-name.js";
-import { newProject, type Project, projectPlan } from "../core/project.js";
+import { newProject, type Project, projectPlan, writePristine } from "../project/project.js";
 import type { ToolList } from "../core/tool-list.js";
 import { checkPlan } from "../system/apply.js";
 import { manifest } from "../system/own-package.js";
-import { isBeingWritten } from "../system/transaction.js";
-import { setUpAuth } from "../targets/typescript/auth.js";
-import { addEnvFile } from "../targets/typescript/env.js";
-import { addItem } from "../targets/typescript/items.js";
-import { addSkeleton } from "../targets/typescript/managed.js";
-import { ownToolItem } from "../targets/typescript/own-items.js";
-import { addStarterSet } from "../targets/typescript/starters.js";
-import { setStoreUrl } from "../targets/typescript/store-url.js";
+import { isBeingWritten, transaction, type TransactionOptions } from "../system/transaction.js";
+import { setUpAuth } from "../project/auth.js";
+import { addEnvFile } from "../project/env.js";
+import { setStoreUrl } from "../project/store-url.js";
+import { checkAnswers, targetOf } from "../targets/registry.js";
+import type { ImportOptions, ImportQuestions, ImportReport } from "./import-openapi.js";
+import type { RegisterPlan } from "./register.js";
+import { setUp, type SetUpOptions, type Step } from "./set-up.js";
 
 export interface CreateRequest {
   directory: string;
   answers: Partial<Answers>;
   tools: ToolList;
   storeUrl?: string;
+  openapi?: ImportOptions;
 }
 
 /** The folder, the package name and the server name that one piece of text stands for. */
@@ -49,10 +55,20 @@ function emptyProject(directory: string, given: Partial<Answers>): Project {
   });
 }
 
+/** Gives a new project all its files but tools, resources, prompts and `.env`. */
+function addSkeleton(project: Project): void {
+  const target = targetOf(project.answers);
+  const managed = target.managed.render(project);
+  for (const [path, text] of [...managed, ...target.authorsFiles(project.answers)]) {
+    project.files.create(path, text);
+  }
+  writePristine(project, managed);
+}
+
 /** Refuses a folder in which even the smallest project would collide with something. */
-export function checkDirectory(directory: string): void {
+export function checkDirectory(directory: string, language?: Answers["language"]): void {
   const smallest = { transport: "stdio", store: "memory", packageManager: "npm" } as const;
-  const project = emptyProject(directory, smallest);
+  const project = emptyProject(directory, { ...smallest, language });
   addSkeleton(project);
   // What a killed creation left there is undone before the write.
   if (!isBeingWritten(project.root)) checkPlan(projectPlan(project));
@@ -61,11 +77,73 @@ export function checkDirectory(directory: string): void {
 /** A whole new project, in memory, and what the user must know before it will run. */
 export async function draftProject(request: CreateRequest): Promise<Project & { notes: string[] }> {
   const project = emptyProject(request.directory, request.answers);
-  const { serverName } = project.answers;
+  checkAnswers(project.answers);
+  const { items } = targetOf(project.answers);
   addEnvFile(project);
   const notes = [...setStoreUrl(project, request.storeUrl), ...setUpAuth(project)];
   addSkeleton(project);
-  for (const set of request.tools.sets) addStarterSet(project, set);
-  for (const tool of request.tools.own) addItem(project, await ownToolItem(tool, serverName));
+  for (const set of request.tools.sets) items.addStarterSet(project, set);
+  for (const tool of request.tools.own) await items.addTool(project, tool);
   return Object.assign(project, { notes });
+}
+
+/** A project whose files are on disk, or would be in a dry run. */
+export interface Written {
+  project: Project;
+  plan: Plan;
+  notes: string[];
+  imported?: ImportReport;
+}
+
+export interface Creation extends Written {
+  steps: Step[];
+  smoke?: SmokeReport;
+  clients: ClientName[];
+  /** A refusal is reported, and keeps the project. Absent if no client was tried. */
+  registered?: RegisterPlan | CommandError;
+}
+
+export interface CreateOptions extends TransactionOptions, SetUpOptions {
+  importQuestions?: ImportQuestions;
+  chooseClients(answers: Answers): Promise<ClientName[]>;
+  onWritten(written: Written): void;
+}
+
+async function registerWith(
+  project: Project,
+  clients: ClientName[],
+  options: TransactionOptions,
+): Promise<Creation["registered"]> {
+  if (clients.length === 0) return undefined;
+  const { describeProject, register } = await import("./register.js");
+  const { command, dryRun, notify } = options;
+  return register(describeProject(project), clients, { command, dryRun, notify }).catch((error) => {
+    if (error instanceof CommandError && !(error instanceof InterruptedError)) return error;
+    throw error;
+  });
+}
+
+/** Writes a project, sets it up and registers it. Whatever is refused, is refused before any write. */
+export async function create(request: CreateRequest, options: CreateOptions): Promise<Creation> {
+  const project = await draftProject(request);
+  const { answers, notes } = project;
+  const imported =
+    request.openapi &&
+    (await (
+      await import("./import-openapi.js")
+    ).importOpenApi(project, request.openapi, options.importQuestions));
+  const clients = await options.chooseClients(answers);
+  for (const name of clients)
+    (await import("./register.js")).checkClient(name, transportsOf(answers)[0]!);
+
+  const plan = projectPlan(project);
+  if (interruption.aborted) throw new InterruptedError("Interrupted. Nothing was written.");
+  await transaction(plan.root, options, (save) => save(plan));
+  const written = { project, plan, notes, imported };
+  options.onWritten(written);
+
+  const { steps, smoke } = options.dryRun ? { steps: [] } : await setUp(project, options);
+  const isBroken = steps.some(({ status }) => status === "failed");
+  const registered = isBroken ? undefined : await registerWith(project, clients, options);
+  return { ...written, steps, smoke, clients, registered };
 }

@@ -1,7 +1,8 @@
 import { settingsOf } from "../core/api-spec.js";
 import { UsageError } from "../core/errors.js";
 import { itemName, maxToolNameLength, reservedToolNames } from "../core/names.js";
-import type { Project } from "../core/project.js";
+import type { Project } from "../project/project.js";
+import type { Plan } from "../core/plan.js";
 import type { Effect } from "../core/tool-spec.js";
 import { catalogueOf, type Entry, titleOf } from "../openapi/catalogue.js";
 import { cannotMove, destinationOf, type Imports } from "../openapi/destination.js";
@@ -12,15 +13,10 @@ import { printable } from "../openapi/prose.js";
 import { offshootsOf, readRecord, writeRecord } from "../openapi/record.js";
 import { COMFORTABLE_TOOLS, costOf, describeTags, select, tokensOf } from "../openapi/select.js";
 import { checkBaseUrl, listServers, mainServer, serverUrl } from "../openapi/servers.js";
-import { getEnv } from "../targets/typescript/env.js";
-import { hasItem } from "../targets/typescript/items.js";
-import {
-  addApiTools,
-  apiPath,
-  isTaken,
-  lackingFor,
-  readApiFile,
-} from "../targets/typescript/openapi.js";
+import { getEnv } from "../project/env.js";
+import { interruption } from "../system/interrupt.js";
+import { targetOf } from "../targets/registry.js";
+import { type EditOptions, editProject } from "./editing.js";
 
 export interface ImportOptions {
   source: string;
@@ -59,6 +55,11 @@ export async function importOpenApi(
   options: ImportOptions,
   ask?: ImportQuestions,
 ): Promise<ImportReport> {
+  const target = targetOf(project.answers);
+  if (!target.openapi)
+    throw new UsageError(`A ${target.label} project cannot import from OpenAPI.`);
+  const { addApiTools, apiPath, hasItem, isTaken, lackingFor, readApiFile } =
+    await target.openapi();
   const { tag: tags = [], operation: operations = [], all = false } = options;
   const given = options.baseUrl === undefined ? undefined : checkBaseUrl(options.baseUrl);
   const document = await readDocument(options.source, options.allowRef);
@@ -211,6 +212,18 @@ export async function importOpenApi(
     tokens: tokensOf(tools),
   };
 }
+
+/** Imports into the project around the working directory. `build` is the command to run next. */
+export const importIntoProject = (
+  options: ImportOptions & EditOptions,
+  ask?: ImportQuestions,
+): Promise<{ report: ImportReport; plan: Plan; build: string }> =>
+  // The questions depend on the project, so other commands wait for the answers too.
+  editProject(options, async (project) => {
+    const report = await importOpenApi(project, options, ask);
+    interruption.throwIfAborted();
+    return { report, build: targetOf(project.answers).toolchain(project.answers).commands.build };
+  });
 
 function nothingImported(failures: Skipped[]): UsageError {
   const skipped = failures.map(({ operation, reason }) => ({ operation, reason }));

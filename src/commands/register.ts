@@ -10,16 +10,15 @@ import type { ClientName, Scope } from "../core/client-names.js";
 import { UsageError } from "../core/errors.js";
 import { serverNameFrom } from "../core/names.js";
 import type { Plan } from "../core/plan.js";
-import type { Project } from "../core/project.js";
+import type { Project } from "../project/project.js";
 import { applyPlan } from "../system/apply.js";
-import { findUp } from "../system/files.js";
 import { withLock } from "../system/lock.js";
-import { findProject } from "../system/project.js";
+import { findProject } from "../project/find.js";
 import { mcpGenCommand } from "../system/self.js";
 import { transaction, type TransactionOptions } from "../system/transaction.js";
 import { removeTemporary } from "../system/write.js";
-import { getEnv } from "../targets/typescript/env.js";
-import { entryScript, readManifest } from "../targets/typescript/foreign/project.js";
+import { getEnv } from "../project/env.js";
+import { findForeign, manifests, targetOf } from "../targets/registry.js";
 
 export type Transport = Connection["transport"];
 
@@ -54,29 +53,24 @@ export function describeProject(project: Project): Server {
     root,
     name: answers.serverName,
     transports: transportsOf(answers),
-    script: "build/index.js",
+    script: targetOf(answers).toolchain(answers).entry,
     args: ["stdio"],
     url: URL.parse(url)?.pathname === "/" ? `${url}/mcp` : url,
     needsToken: (setting("MCP_AUTH")?.toLowerCase() ?? answers.auth) === "token",
   };
 }
 
-/** The server around `cwd`. Of one that we did not generate, package.json is all we know. */
-export function findServer(cwd: string): Server {
-  const project = findProject(cwd);
+/** The server around `cwd`. Of one that we did not generate, its manifest is all we know. */
+export async function findServer(cwd: string): Promise<Server> {
+  const project = findProject(cwd, manifests);
   if (project) return describeProject(project);
-  const root = findUp("package.json", cwd);
-  if (!root) {
-    throw new UsageError(
-      `There is no package.json in ${cwd} or above. Run this in the server's folder.`,
-    );
-  }
-  const manifest = readManifest(root);
+  const { root, part } = await findForeign(cwd);
+  const { name, entry } = part.describe(root);
   return {
     root,
-    name: serverNameFrom(manifest.name ?? ""),
+    name: serverNameFrom(name),
     transports: ["stdio", "http"],
-    script: entryScript(manifest),
+    script: entry,
     args: [],
     url: undefined,
     needsToken: false,

@@ -1,8 +1,9 @@
 import { UsageError } from "../core/errors.js";
 import { snakeCase } from "../core/names.js";
-import { isUntouched, type Project } from "../core/project.js";
-import { definitionsIn, removeExport } from "../targets/typescript/exports.js";
-import { filesOfItem, filesUsing, ownersOf } from "../targets/typescript/item-files.js";
+import type { Plan } from "../core/plan.js";
+import { isUntouched, type Project } from "../project/project.js";
+import { targetOf } from "../targets/registry.js";
+import { type EditOptions, editProject } from "./editing.js";
 
 export interface Removal {
   /** The tools, resources, prompts and handle types that go. */
@@ -16,29 +17,26 @@ export interface Removal {
 /** Takes a tool, resource, prompt, handle type or starter set out of a project in memory. */
 export function removeItem(project: Project, typed: string): Removal {
   const { files, sets, fingerprints } = project;
+  const { items } = targetOf(project.answers);
   const name = snakeCase(typed);
-  const all = Object.hasOwn(sets, name) ? sets[name]! : filesOfItem(project, name);
+  const all = Object.hasOwn(sets, name) ? sets[name]! : items.filesOf(project, name);
   const paths = all.filter((path) => files.read(path) !== undefined);
   if (all.length === 0) {
-    const known = new Set([...Object.keys(sets), ...ownersOf(project).names.keys()]);
+    const known = new Set([...Object.keys(sets), ...items.list(project).keys()]);
     throw new UsageError(
       `There is no tool, resource, prompt or starter set "${typed}" here. This project has: ${[...known].join(", ") || "none"}.`,
     );
   }
 
-  const names = paths.flatMap((path) => definitionsIn(files.read(path)!).map((item) => item.name));
   const edited = paths.filter((path) => !isUntouched(project, path));
-  for (const path of all) {
-    files.delete(path);
-    removeExport(project, path);
-    delete fingerprints[path];
-  }
+  const names = items.remove(project, all);
+  for (const path of all) delete fingerprints[path];
   for (const [set, members] of Object.entries(sets)) {
     sets[set] = members.filter((path) => !all.includes(path));
     if (sets[set].length === 0) delete sets[set];
   }
 
-  const { importers, mentionedIn } = filesUsing(project, paths, names);
+  const { importers, mentionedIn } = items.usersOf(project, paths, names);
   if (importers.length > 0) {
     throw new UsageError(
       `${name} cannot be removed while these files import it: ${importers.join(", ")}. Change or remove them first.`,
@@ -46,3 +44,21 @@ export function removeItem(project: Project, typed: string): Removal {
   }
   return { names, edited, mentionedIn };
 }
+
+export const editedWarning = (edited: string[]): string =>
+  `These files hold your own work: ${edited.join(", ")}.`;
+
+/** Removes an item, unless that would delete the author's work without `force` or their consent. */
+export const remove = (
+  name: string,
+  options: EditOptions & { force?: boolean; agreed: string[] },
+): Promise<Removal & { plan: Plan }> =>
+  editProject(options, (project) => {
+    const removal = removeItem(project, name);
+    const { edited } = removal;
+    if (options.force || options.dryRun || edited.every((path) => options.agreed.includes(path))) {
+      return removal;
+    }
+    const message = `${editedWarning(edited)} Nothing was removed. To delete them, add --force.`;
+    throw new UsageError(message, { edited });
+  });

@@ -1,12 +1,12 @@
 import { spawnSync } from "node:child_process";
 import type { SmokeReport } from "../check/smoke.js";
-import { transportsOf } from "../core/answers.js";
 import { CommandError, InterruptedError } from "../core/errors.js";
-import type { Project } from "../core/project.js";
+import type { Project } from "../project/project.js";
 import { findUp } from "../system/files.js";
 import { interruption } from "../system/interrupt.js";
 import { mcpGenCommand } from "../system/self.js";
-import { smokeCall } from "../targets/typescript/starters.js";
+import { targetOf } from "../targets/registry.js";
+import { runnableOf } from "./runnable.js";
 
 export type StepName = "git" | "install" | "build" | "smoke";
 
@@ -72,7 +72,8 @@ export async function setUp(
 
   const noInstall = !options.install && "--no-install";
   const noSmoke = noInstall || (!options.smoke && "--no-smoke");
-  const manager = () => import("../system/package-manager.js");
+  const target = targetOf(answers);
+  const toolchain = target.toolchain(answers);
   // The Inspector is fetched while the install runs.
   const giveUp = new AbortController();
   const fetcher = noSmoke ? undefined : await import("../check/inspector-cache.js");
@@ -80,23 +81,15 @@ export async function setUp(
 
   try {
     await step("git", !options.git && "--no-git", () => initGit(root));
-    await step("install", noInstall, async () =>
-      outcomeOf(await (await manager()).install(answers.packageManager, root)),
-    );
-    await step("build", noInstall, async () =>
-      outcomeOf(await (await manager()).runScript(answers.packageManager, root, "build")),
-    );
+    await step("install", noInstall, async () => outcomeOf(await toolchain.run("install", root)));
+    await step("build", noInstall, async () => outcomeOf(await toolchain.run("build", root)));
     await step("smoke", noSmoke, async () => {
       const { smokeTest } = await import("../check/smoke.js");
       smoke = await smokeTest({
         inspector: inspector!,
-        cwd: root,
-        command: [process.execPath, "build/index.js"],
-        transports: transportsOf(answers),
-        auth: answers.auth,
-        store: answers.store,
+        ...runnableOf(project),
         storeUrl: options.storeUrl,
-        call: smokeCall(project),
+        call: target.items.smokeCall(project),
         mcpGen: mcpGenCommand(),
       });
       return { status: smoke.ok ? "done" : "failed" };

@@ -1,14 +1,16 @@
-import type { Answers } from "../core/answers.js";
-import { stepsFor, type UpgradeStep } from "../core/changelog.js";
+import { type Answers, changeFeatures, type FeatureFlags, featureNames } from "../core/answers.js";
+import { stepsFor, type UpgradeStep } from "../project/changelog.js";
 import { UsageError } from "../core/errors.js";
-import type { Project } from "../core/project.js";
+import type { Plan } from "../core/plan.js";
+import type { Project } from "../project/project.js";
 import { isNewer } from "../core/version.js";
 import { manifest, readChangelog } from "../system/own-package.js";
-import { authInForce, changeAuth } from "../targets/typescript/auth.js";
-import { getEnv } from "../targets/typescript/env.js";
-import { importsPackage } from "../targets/typescript/item-files.js";
-import { setStoreUrl } from "../targets/typescript/store-url.js";
-import { syncManaged, type SyncResult } from "../targets/typescript/sync.js";
+import { authInForce, changeAuth } from "../project/auth.js";
+import { getEnv } from "../project/env.js";
+import { setStoreUrl } from "../project/store-url.js";
+import { syncManaged, type SyncResult } from "../project/sync.js";
+import { checkAnswers, targetOf } from "../targets/registry.js";
+import { type EditOptions, editProject } from "./editing.js";
 
 export interface Upgrade extends SyncResult {
   from: string;
@@ -38,6 +40,7 @@ export async function upgradeProject(
   project: Project,
   changed: Partial<Answers>,
   storeUrl?: string,
+  features: FeatureFlags = {},
 ): Promise<Upgrade> {
   const { version: from, answers: before } = project;
   const to = manifest.version;
@@ -47,7 +50,8 @@ export async function upgradeProject(
     );
   }
   const oldAuth = authInForce(project);
-  const answers = { ...before, ...changed };
+  const answers = { ...before, ...changed, features: changeFeatures(before.features, features) };
+  checkAnswers(answers, featureNames(features.without));
   Object.assign(project, { version: to, answers });
 
   const notes = [
@@ -57,8 +61,26 @@ export async function upgradeProject(
   if (answers.packageManager !== before.packageManager) {
     notes.push(`Delete node_modules and ${before.packageManager}'s lockfile before you install.`);
   }
-  const result = await syncManaged(project, { inUse: (name) => importsPackage(project, name) });
+  const result = await syncManaged(project, targetOf(answers).managed);
   const onThisMachine = { ...answers, auth: authInForce(project) as Answers["auth"] };
   const steps = stepsFor(readChangelog(), from, [answers, onThisMachine]);
   return { from, to, ...result, notes, steps };
 }
+
+export interface UpgradeReport extends Upgrade {
+  plan: Plan;
+  answers: Answers;
+  /** The commands that bring a changed project into service. */
+  next: string[];
+}
+
+export const upgrade = (
+  changed: Partial<Answers>,
+  options: EditOptions & FeatureFlags & { storeUrl?: string },
+): Promise<UpgradeReport> =>
+  editProject(options, async (project) => {
+    const result = await upgradeProject(project, changed, options.storeUrl, options);
+    const { answers } = project;
+    const { install, build } = targetOf(answers).toolchain(answers).commands;
+    return { ...result, answers, next: [install, build] };
+  });

@@ -1,10 +1,12 @@
 import { oneOf, UsageError } from "./errors.js";
 
+export const languages = ["typescript"] as const;
 export const transportChoices = ["stdio", "http", "both"] as const;
 export const storeChoices = ["sqlite", "memory", "redis", "postgres"] as const;
 export const authChoices = ["token", "oauth", "none"] as const;
 export const packageManagers = ["npm", "pnpm", "yarn", "bun"] as const;
 
+export type Language = (typeof languages)[number];
 export type StoreName = (typeof storeChoices)[number];
 export type PackageManager = (typeof packageManagers)[number];
 
@@ -15,6 +17,8 @@ export interface Answers {
    * and must get none, or it would lose its file.
    */
   id?: string;
+  /** Absent means TypeScript. */
+  language?: Language;
   packageName: string;
   /** The name that clients see. */
   serverName: string;
@@ -30,6 +34,8 @@ export interface Answers {
   registryName?: string;
   /** Whether tools were imported from an OpenAPI document. */
   openapi?: boolean;
+  /** The names given to `--with`, sorted. Absent if there are none. */
+  features?: string[];
 }
 
 export const defaultAnswers = { transport: "both", store: "sqlite", auth: "token" } as const;
@@ -43,6 +49,7 @@ export const hasDatabase = ({ store }: Pick<Answers, "store">): boolean =>
 
 /** The flags that creation and `upgrade` share, as typed. */
 export interface AnswerFlags {
+  language?: string;
   transport?: string;
   store?: string;
   storeUrl?: string;
@@ -86,6 +93,8 @@ function checkRegistryName(name: string): string {
 export function answersFrom(flags: AnswerFlags): Partial<Answers> {
   const { transport, store, storeUrl, auth, pm, description, registryName } = flags;
   const answers: Partial<Answers> = {};
+  if (flags.language !== undefined)
+    answers.language = oneOf("--language", flags.language, languages);
   if (transport !== undefined)
     answers.transport = oneOf("--transport", transport, transportChoices);
   if (store !== undefined) answers.store = oneOf("--store", store, storeChoices);
@@ -95,6 +104,24 @@ export function answersFrom(flags: AnswerFlags): Partial<Answers> {
   if (description?.trim()) answers.description = checkDescription(description);
   if (registryName !== undefined) answers.registryName = checkRegistryName(registryName);
   return answers;
+}
+
+/** The values of `--with` and `--without`, as typed. Each may hold several names, with commas. */
+export interface FeatureFlags {
+  with?: string[];
+  without?: string[];
+}
+
+export const featureNames = (values: string[] = []): string[] =>
+  values.flatMap((value) => value.split(",")).flatMap((name) => name.trim().toLowerCase() || []);
+
+/** The answer `features` once the flags are applied to it. The target says which names exist. */
+export function changeFeatures(before: string[] = [], flags: FeatureFlags): string[] | undefined {
+  const [added, dropped] = [featureNames(flags.with), featureNames(flags.without)];
+  const both = added.find((name) => dropped.includes(name));
+  if (both) throw new UsageError(`${both} is named by both --with and --without. Choose one.`);
+  const names = [...new Set([...before, ...added])].filter((name) => !dropped.includes(name));
+  return names.length > 0 ? names.sort() : undefined;
 }
 
 /** Clients cut descriptions at 2 KB, and the runtime adds a few sentences to a tool's. */

@@ -29,3 +29,7 @@ export function changeFile(
 /** The `changes` of a command's JSON output. It holds no file text, which may be secret. */
 export const listChanges = (plan: Plan): Pick<Change, "action" | "path">[] =>
   plan.changes.map(({ action, path }) => ({ action, path }));
+
+/** Whether a path that was read from a record stays inside the project. */
+export const isProjectPath = (path: unknown): boolean =>
+  typeof path === "string" && !/^$|^\/|[\\:]|(^|\/)\.\.(\/|$)/.test(path);

@@ -1,5 +1,6 @@
 import { UsageError } from "../core/errors.js";
-import { parseObject, type Project } from "../core/project.js";
+import { parseObject } from "../core/json.js";
+import type { Project } from "../project/project.js";
 import { styledLike } from "../core/text.js";
 import { isObject, object } from "./json.js";
 

@@ -20,10 +20,10 @@ export function readText(path: string): string | undefined {
   }
 }
 
-/** The nearest folder, from `start` upwards, that holds `name`. */
-export function findUp(name: string, start: string): string | undefined {
+/** The nearest folder, from `start` upwards, that holds one of `names`. */
+export function findUp(names: string | string[], start: string): string | undefined {
   for (let folder = resolve(start); ; folder = dirname(folder)) {
-    if (existsSync(join(folder, name))) return folder;
+    if ([names].flat().some((name) => existsSync(join(folder, name)))) return folder;
     if (folder === dirname(folder)) return undefined;
   }
 }

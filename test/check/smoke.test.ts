@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { execa } from "execa";
 import { afterEach, beforeAll, expect, test, vi } from "vitest";
 import { smokeTest } from "../../src/check/smoke.js";
-import { formatSmoke } from "../../src/cli/check-report.js";
+import { formatSmoke } from "../../src/cli/check/report.js";
 import { scratch, scratchEnv } from "../support/cli.js";
 import { cachedInspector } from "./inspector.js";
 import { events, isRunning, serverPath } from "./support.js";

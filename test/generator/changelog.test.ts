@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { authChoices, packageManagers, storeChoices } from "../../src/core/answers.js";
-import { parseSteps, stepsFor } from "../../src/core/changelog.js";
+import { parseSteps, stepsFor } from "../../src/project/changelog.js";
 import { manifest, readChangelog } from "../../src/system/own-package.js";
 import { mcpGen } from "../support/cli.js";
 import { generate } from "../support/project.js";

@@ -11,7 +11,7 @@ import {
   storeChoices,
   transportChoices,
 } from "../../src/core/answers.js";
-import { projectPlan } from "../../src/core/project.js";
+import { projectPlan } from "../../src/project/project.js";
 import { parseToolList } from "../../src/core/tool-list.js";
 import { kinds } from "../../src/core/tool-spec.js";
 import { applyPlan } from "../../src/system/apply.js";

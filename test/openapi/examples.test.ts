@@ -2,9 +2,9 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { importOpenApi } from "../../src/commands/import-openapi.js";
-import { projectPlan } from "../../src/core/project.js";
+import { projectPlan } from "../../src/project/project.js";
 import { applyPlan } from "../../src/system/apply.js";
-import { requireProject } from "../../src/system/project.js";
+import { requireProject } from "../../src/project/find.js";
 import { mcpGen, repository } from "../support/cli.js";
 import { generate, script } from "../support/project.js";
 

@@ -1,5 +1,5 @@
 import { UsageError } from "../../core/errors.js";
-import type { Project } from "../../core/project.js";
+import type { Project } from "../../project/project.js";
 import { plainText, styledLike } from "../../core/text.js";
 
 export const itemFolders = ["src/tools", "src/resources", "src/prompts"] as const;

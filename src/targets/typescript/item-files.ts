@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { UsageError } from "../../core/errors.js";
-import type { Project } from "../../core/project.js";
+import type { Project } from "../../project/project.js";
 import { listFiles } from "../../system/files.js";
-import { definitionsIn, itemFolders, listExports } from "./exports.js";
+import { definitionsIn, itemFolders, listExports, removeExport } from "./exports.js";
 import { fileStem } from "./identifiers.js";
 
 export const testPath = (name: string): string => `test/${fileStem(name)}.test.ts`;
@@ -58,6 +58,16 @@ export function filesOfItem(project: Project, name: string): string[] {
     );
   }
   return [path, `test/${stem}.test.ts`];
+}
+
+/** Deletes these files and their export lines, and gives the names that they defined. */
+export function removeFiles(project: Project, paths: string[]): string[] {
+  return paths.flatMap((path) => {
+    const defined = definitionsIn(project.files.read(path) ?? "");
+    project.files.delete(path);
+    removeExport(project, path);
+    return defined.map(({ name }) => name);
+  });
 }
 
 /** The text of each of the user's source files and tests that is on disk and still in the draft. */

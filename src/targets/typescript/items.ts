@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { UsageError } from "../../core/errors.js";
-import { fingerprint, type Project } from "../../core/project.js";
+import { fingerprint, type Project } from "../../project/project.js";
 import { literal, render } from "../../core/render.js";
 import type { Effect, ToolSpec } from "../../core/tool-spec.js";
 import { isNewer } from "../../core/version.js";

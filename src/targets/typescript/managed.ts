@@ -1,12 +1,13 @@
 import { type Answers, hasDatabase, type StoreName } from "../../core/answers.js";
-import { type Project, writePristine } from "../../core/project.js";
 import { render } from "../../core/render.js";
 import { listTemplates, readTemplate } from "../../system/own-package.js";
 import { deploymentFiles } from "./deployment.js";
+import { featureSettings, isOfOtherFeature, listFeatures } from "./features/select.js";
 import { packageJson } from "./manifest.js";
 import { serverJson } from "./registry.js";
 
 const folder = "typescript/project";
+const featureList = "src/runtime/features.ts";
 
 /** A file whose path starts like this is only in projects that meet the condition. */
 const conditions: Record<string, (answers: Answers) => boolean> = {
@@ -63,6 +64,7 @@ function projectFiles(answers: Answers, wanted: (path: string) => boolean): Map<
     database: hasDatabase(answers),
     bundled: answers.ownDatabase ? null : answers.store,
     defaults: defaults(answers),
+    featureSettings: featureSettings(answers),
   };
   const files = new Map<string, string>();
   for (const template of listTemplates(folder)) {
@@ -70,10 +72,12 @@ function projectFiles(answers: Answers, wanted: (path: string) => boolean): Map<
     const selected = Object.entries(conditions).every(
       ([start, condition]) => !path.startsWith(start) || condition(answers),
     );
-    if (!selected || !wanted(path)) continue;
+    if (!selected || isOfOtherFeature(path, answers) || !wanted(path)) continue;
     const text = readTemplate(`${folder}/${template}`);
     files.set(path, template.endsWith(".hbs") ? render(text, data) : text);
   }
+  const list = files.get(featureList);
+  if (list) files.set(featureList, listFeatures(list, answers));
   return files;
 }
 
@@ -89,11 +93,6 @@ export function managedFiles(
   return files;
 }
 
-/** Gives a new project all its files but tools, resources, prompts and `.env`. */
-export function addSkeleton(project: Project): void {
-  const managed = managedFiles(project.answers);
-  for (const [path, text] of [...managed, ...projectFiles(project.answers, isUsers)]) {
-    project.files.create(path, text);
-  }
-  writePristine(project, managed);
-}
+/** The files that are written once, and are the author's from then on. */
+export const authorsFiles = (answers: Answers): Map<string, string> =>
+  projectFiles(answers, isUsers);

@@ -1,6 +1,7 @@
 import type { Answers, StoreName } from "../../core/answers.js";
 import { inspectorVersion } from "../../core/inspector.js";
 import { manifest } from "../../system/own-package.js";
+import { featurePackages } from "./features/select.js";
 
 const storePackages: Record<StoreName, string[]> = {
   memory: [],
@@ -53,6 +54,7 @@ export function packageJson(answers: Answers): string {
       "zod",
       ...(http ? ["@hono/node-server", "hono", "jose"] : []),
       ...storePackages[answers.store],
+      ...featurePackages(answers, "dependencies"),
     ]),
     devDependencies: pinned([
       "@modelcontextprotocol/client",
@@ -63,6 +65,7 @@ export function packageJson(answers: Answers): string {
       "typescript",
       "vitest",
       ...(answers.store === "postgres" ? ["@types/pg"] : []),
+      ...featurePackages(answers, "devDependencies"),
     ]),
     engines: manifest.engines,
     mcpName: answers.registryName,

@@ -5,12 +5,12 @@ import {
   settingsOf,
 } from "../../core/api-spec.js";
 import { UsageError } from "../../core/errors.js";
-import type { Project } from "../../core/project.js";
+import type { Project } from "../../project/project.js";
 import { literal, render } from "../../core/render.js";
 import { plainText, styledLike } from "../../core/text.js";
 import type { ApiFile } from "../../openapi/destination.js";
 import { manifest, readTemplate } from "../../system/own-package.js";
-import { getEnv } from "./env.js";
+import { getEnv } from "../../project/env.js";
 import { formatSource } from "./format.js";
 import { fileStem, identifier } from "./identifiers.js";
 import { addItem, hasItem, renderItem, takesKey } from "./items.js";

@@ -1,32 +1,24 @@
 import { UsageError } from "../../core/errors.js";
+import {
+  type ItemRequest,
+  refuseField,
+  type ResourceRequest,
+  sentence,
+  type ToolRequest,
+  toolSpecOf,
+  uriVariable,
+  uriVariables,
+  words,
+} from "../../core/item-request.js";
 import { itemName, toolName } from "../../core/names.js";
 import { literal } from "../../core/render.js";
-import type { Field, Kind, ToolSpec } from "../../core/tool-spec.js";
+import type { Field } from "../../core/tool-spec.js";
 import { formatComment } from "./format.js";
 import { identifier } from "./identifiers.js";
 import { type Item, renderItem, toolItem } from "./items.js";
 import { propertyKey, sampleObject, sampleValue, zodObject } from "./zod.js";
 
-/** What `add-tool`, `add-resource` and `add-prompt` were asked for. The name is as typed. */
-export interface ItemRequest {
-  name: string;
-  description?: string;
-  input?: Field[];
-}
-
-export interface ToolRequest extends ItemRequest {
-  kind: Kind;
-  output?: Field[];
-}
-
-const words = (name: string): string => name.replaceAll("_", " ");
-const sentence = (name: string): string => `${name[0]!.toUpperCase()}${words(name).slice(1)}.`;
 const textField = (name: string): Field => ({ name, shape: { type: "string" }, optional: false });
-
-function refuseField(fields: Field[], name: string): void {
-  if (!fields.some((field) => field.name === name)) return;
-  throw new UsageError(`--input: leave ${name} out; it is added where it is needed.`);
-}
 
 function handleItem(request: ToolRequest, serverName: string): Promise<Item> {
   if (request.output) {
@@ -66,38 +58,7 @@ export function ownToolItem(request: ToolRequest, serverName: string): Promise<I
   return handleItem(request, serverName);
 }
 
-/** The one tool that a request stands for. A handle is several, and has no such spec. */
-export function toolSpecOf(request: ToolRequest, serverName: string): ToolSpec {
-  const { kind, input = [], output } = request;
-  refuseField(input, "idempotency_key");
-  const name = toolName(request.name, serverName);
-  return {
-    name,
-    description: request.description || sentence(name),
-    effect: kind === "task" || kind === "handle" ? "write" : kind,
-    longRunning: kind === "task",
-    input,
-    output,
-  };
-}
-
-const uriVariable = /\{\+?([A-Za-z]\w*)\}/g;
-
-/** The variables of a URI template. It throws if `uri` is neither a template nor a URI. */
-export function uriVariables(uri: string): string[] {
-  const names = [...uri.matchAll(uriVariable)].map((match) => match[1]!);
-  const example = uri.replace(uriVariable, "example");
-  // Servers compare URIs in their normal form, so any other could never be read.
-  const valid = !/[{}\s]/.test(example) && URL.parse(example)?.href === example;
-  if (valid && new Set(names).size === names.length) return names;
-  throw new UsageError(
-    `--uri cannot be "${uri}". Give a URI in normal form, with each variable once, as {name} or {+path}: notes://recent or notes://items/{id}.`,
-  );
-}
-
-export function resourceItem(
-  request: ItemRequest & { uri: string; mimeType: string },
-): Promise<Item> {
+export function resourceItem(request: ResourceRequest): Promise<Item> {
   const { uri, mimeType } = request;
   const name = itemName(request.name);
   const variables = uriVariables(uri);

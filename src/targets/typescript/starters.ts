@@ -1,14 +1,10 @@
-import { isUntouched, type Project } from "../../core/project.js";
+import { isUntouched, type Project } from "../../project/project.js";
 import type { StarterSet } from "../../core/tool-list.js";
 import { listTemplates, readTemplate } from "../../system/own-package.js";
+import type { SmokeCall } from "../target.js";
 import { definitionsIn, listExports } from "./exports.js";
 import { fileStem } from "./identifiers.js";
 import { addItem, exportLine } from "./items.js";
-
-export interface SmokeCall {
-  name: string;
-  arguments: Record<string, unknown>;
-}
 
 const smokeCalls: Record<StarterSet, SmokeCall> = {
   shop: { name: "search_orders", arguments: {} },

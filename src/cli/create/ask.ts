@@ -1,0 +1,90 @@
+import { homedir } from "node:os";
+import { clients } from "../../clients/clients.js";
+import { checkDirectory, type CreateRequest, locate } from "../../commands/create.js";
+import { type Answers, defaultAnswers, transportsOf } from "../../core/answers.js";
+import type { ClientName } from "../../core/client-names.js";
+import { UsageError } from "../../core/errors.js";
+import { toolName } from "../../core/names.js";
+import type { ToolList } from "../../core/tool-list.js";
+import { askChoice, askChoices, askText } from "../prompts.js";
+import { askKind } from "../add-tool/ask-kind.js";
+
+// No shell has seen what is typed at a prompt.
+const expandHome = (path: string): string => path.replace(/^~(?=$|[\\/])/, () => homedir());
+
+async function askDirectory({ language }: CreateRequest["answers"]): Promise<string> {
+  const check = (text: string) => checkDirectory(expandHome(text), language);
+  return expandHome(await askText("Where should it go?", { fallback: "my-server", check }));
+}
+
+async function askTools(serverName: string): Promise<ToolList> {
+  const chosen = await askChoices(
+    "Which tools should it start with?",
+    {
+      shop: "baskets and orders: shows every feature",
+      hello: "one small tool",
+      "my own": "by name and kind",
+    },
+    ["shop"],
+  );
+  const list: ToolList = { sets: chosen.filter((choice) => choice !== "my own"), own: [] };
+  const check = (text: string) => {
+    const name = text && toolName(text, serverName);
+    if (list.own.some((tool) => tool.name === name))
+      throw new UsageError(`You have ${name} already.`);
+  };
+  while (chosen.includes("my own")) {
+    const question = { fallback: "", placeholder: "leave empty to go on", check };
+    const typed = await askText("Name a tool of your own", question);
+    if (!typed) break;
+    const name = toolName(typed, serverName);
+    list.own.push({ name, kind: await askKind(name) });
+  }
+  return list;
+}
+
+/** Asks for all that the flags left open. */
+export async function askForProject(
+  given: Partial<CreateRequest> & Pick<CreateRequest, "answers">,
+): Promise<CreateRequest> {
+  const answers = { ...given.answers };
+  // Nobody should answer five questions to learn that the folder will not do.
+  if (given.directory) checkDirectory(given.directory, answers.language);
+  const directory = given.directory ?? (await askDirectory(answers));
+  answers.transport ??= await askChoice(
+    "How will clients connect?",
+    { both: "stdio and HTTP", stdio: "a local client starts it", http: "a service on a network" },
+    defaultAnswers.transport,
+  );
+  answers.store ??= await askChoice(
+    "Where should it keep its state?",
+    {
+      sqlite: "a file; needs no set-up",
+      memory: "lost at every restart",
+      redis: "Redis or Valkey; for replicas",
+      postgres: "PostgreSQL; for replicas",
+    },
+    defaultAnswers.store,
+  );
+  const tools = given.tools ?? (await askTools(locate(directory, answers.packageName).serverName));
+  if (answers.transport !== "stdio") {
+    answers.auth ??= await askChoice(
+      "How should HTTP clients sign in?",
+      {
+        token: "a random token in .env",
+        oauth: "your authorization server",
+        none: "loopback only",
+      },
+      defaultAnswers.auth,
+    );
+  }
+  return { ...given, directory, answers, tools };
+}
+
+/** The last question. It offers only the clients that can reach the server. */
+export function askClients(answers: Answers): Promise<ClientName[]> {
+  const hints = Object.entries(clients)
+    .filter(([, client]) => transportsOf(answers)[0] === "stdio" || client.http)
+    .map(([name, client]) => [name, client.projectFile ?? "its own file, outside the project"]);
+  return askChoices<ClientName>("Add it to a client's config?", Object.fromEntries(hints), []);
+}

@@ -1,0 +1,59 @@
+import { UsageError } from "./errors.js";
+import { toolName } from "./names.js";
+import type { Field, Kind, ToolSpec } from "./tool-spec.js";
+
+/** What `add-tool`, `add-resource` and `add-prompt` were asked for. The name is as typed. */
+export interface ItemRequest {
+  name: string;
+  description?: string;
+  input?: Field[];
+}
+
+export interface ToolRequest extends ItemRequest {
+  kind: Kind;
+  output?: Field[];
+}
+
+export interface ResourceRequest extends ItemRequest {
+  uri: string;
+  mimeType: string;
+}
+
+export const words = (name: string): string => name.replaceAll("_", " ");
+/** The description of an item whose author gave none. */
+export const sentence = (name: string): string =>
+  `${name[0]!.toUpperCase()}${words(name).slice(1)}.`;
+
+export function refuseField(fields: Field[], name: string): void {
+  if (!fields.some((field) => field.name === name)) return;
+  throw new UsageError(`--input: leave ${name} out; it is added where it is needed.`);
+}
+
+/** The one tool that a request stands for. A handle is several, and has no such spec. */
+export function toolSpecOf(request: ToolRequest, serverName: string): ToolSpec {
+  const { kind, input = [], output } = request;
+  refuseField(input, "idempotency_key");
+  const name = toolName(request.name, serverName);
+  return {
+    name,
+    description: request.description || sentence(name),
+    effect: kind === "task" || kind === "handle" ? "write" : kind,
+    longRunning: kind === "task",
+    input,
+    output,
+  };
+}
+
+export const uriVariable = /\{\+?([A-Za-z]\w*)\}/g;
+
+/** The variables of a URI template. It throws if `uri` is neither a template nor a URI. */
+export function uriVariables(uri: string): string[] {
+  const names = [...uri.matchAll(uriVariable)].map((match) => match[1]!);
+  const example = uri.replace(uriVariable, "example");
+  // Servers compare URIs in their normal form, so any other could never be read.
+  const valid = !/[{}\s]/.test(example) && URL.parse(example)?.href === example;
+  if (valid && new Set(names).size === names.length) return names;
+  throw new UsageError(
+    `--uri cannot be "${uri}". Give a URI in normal form, with each variable once, as {name} or {+path}: notes://recent or notes://items/{id}.`,
+  );
+}

@@ -1,0 +1,45 @@
+import { isDeepStrictEqual } from "node:util";
+import { diff3Merge } from "node-diff3";
+import { isObject } from "../core/json.js";
+
+export const hasConflictMarkers = (text: string): boolean => /^<{7} yours\r?$/m.test(text);
+
+/** Merges two descendants of `base` by line. Where both changed a place, it marks a conflict. */
+export function mergeText(base: string, yours: string, ours: string): string {
+  const lines = (text: string) => text.split("\n");
+  return diff3Merge(lines(yours), lines(base), lines(ours), { excludeFalseConflicts: true })
+    .flatMap(
+      ({ ok, conflict }) =>
+        ok ?? ["<<<<<<< yours", ...conflict.a, "=======", ...conflict.b, ">>>>>>> mcp-gen"],
+    )
+    .join("\n");
+}
+
+/** Merges JSON by key. Where both changed a value, yours stays and `onConflict` hears of ours. */
+export function mergeJson(
+  base: unknown,
+  yours: unknown,
+  ours: unknown,
+  onConflict: (path: string[], ours: unknown) => void,
+  path: string[] = [],
+): unknown {
+  if (isDeepStrictEqual(base, ours) || isDeepStrictEqual(yours, ours)) return yours;
+  if (isObject(yours) && isObject(ours)) {
+    const [b, y, o] = [isObject(base) ? base : {}, yours, ours].map(
+      (object) => new Map(Object.entries(object)),
+    );
+    const keys = new Set([...y!.keys(), ...o!.keys()]);
+    return Object.fromEntries(
+      [...keys]
+        .map((key) => [
+          key,
+          mergeJson(b!.get(key), y!.get(key), o!.get(key), onConflict, [...path, key]),
+        ])
+        .filter(([, value]) => value !== undefined),
+    );
+  }
+  if (isDeepStrictEqual(base, yours)) return ours;
+  // A deletion is respected, like that of a file.
+  if (yours !== undefined) onConflict(path, ours);
+  return yours;
+}

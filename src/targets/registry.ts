@@ -1,0 +1,41 @@
+// The only file that imports a language's folder.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Answers, Language } from "../core/answers.js";
+import { UsageError } from "../core/errors.js";
+import { findUp } from "../system/files.js";
+import type { ForeignPart } from "./foreign-part.js";
+import type { Target } from "./target.js";
+import { typescript } from "./typescript/index.js";
+
+const targets: Record<Language, Target> = { typescript };
+
+export const targetOf = ({ language = "typescript" }: Pick<Answers, "language">): Target =>
+  targets[language];
+
+/** The files that mark the root of a package, in any language. */
+export const manifests: string[] = Object.values(targets).map(({ manifest }) => manifest);
+
+/** Refuses answers that the project's target lacks. `dropped` has the names given to `--without`. */
+export function checkAnswers(answers: Answers, dropped: string[] = []): void {
+  const target = targetOf(answers);
+  const offered = target.features();
+  const unknown = [...(answers.features ?? []), ...dropped].find((name) => !offered.includes(name));
+  if (unknown !== undefined) {
+    throw new UsageError(
+      `A ${target.label} project has no feature "${unknown}". It offers: ${offered.join(", ") || "none"}.`,
+    );
+  }
+  target.checkAnswers(answers);
+}
+
+/** The package around `cwd`, for a server that we did not generate. */
+export async function findForeign(cwd: string): Promise<{ root: string; part: ForeignPart }> {
+  const able = Object.values(targets).filter(({ foreign }) => foreign);
+  const root = findUp(manifests, cwd);
+  const target = root && able.find(({ manifest }) => existsSync(join(root, manifest)));
+  if (target) return { root, part: await target.foreign!() };
+  throw new UsageError(
+    `There is no ${able.map(({ manifest }) => manifest).join(" or ")} in ${cwd} or above. Run this in an MCP server's folder, or make one with create-mcp-server.`,
+  );
+}

@@ -1,0 +1,4 @@
+import type { Feature } from "./feature.js";
+
+/** Every feature, in the order in which the runtime gets them. */
+export const features: Feature[] = [];

@@ -1,0 +1,41 @@
+import type { Project } from "../../project/project.js";
+import type { AddedItem, Target } from "../target.js";
+import { checkFeatures, optionalFeatures } from "./features/select.js";
+import { filesOfItem, filesUsing, ownerOfUri, ownersOf, removeFiles } from "./item-files.js";
+import { addItem, type Item } from "./items.js";
+import { authorsFiles } from "./managed.js";
+import { ownToolItem, promptItem, resourceItem } from "./own-items.js";
+import { addStarterSet, smokeCall } from "./starters.js";
+import { managed } from "./sync.js";
+import { toolchain } from "./toolchain.js";
+
+function add(project: Project, item: Item): AddedItem {
+  addItem(project, item);
+  const [file] = item.exports.keys();
+  return { name: item.name, file: file! };
+}
+
+export const typescript: Target = {
+  label: "TypeScript",
+  manifest: "package.json",
+  features: optionalFeatures,
+  checkAnswers: checkFeatures,
+  managed,
+  authorsFiles,
+  items: {
+    addStarterSet,
+    addTool: async (project, request) =>
+      add(project, await ownToolItem(request, project.answers.serverName)),
+    addResource: async (project, request) => add(project, await resourceItem(request)),
+    addPrompt: async (project, request) => add(project, await promptItem(request)),
+    list: (project) => ownersOf(project).names,
+    ownerOfUri,
+    filesOf: filesOfItem,
+    remove: removeFiles,
+    usersOf: filesUsing,
+    smokeCall,
+  },
+  toolchain,
+  openapi: () => import("./openapi-part.js"),
+  foreign: async () => (await import("./foreign-part.js")).foreign,
+};
