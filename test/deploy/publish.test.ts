@@ -98,12 +98,13 @@ test(
     const { basket_id } = await call("create_basket", {});
     const item = { sku: "a", quantity: 1 };
     expect(await call("add_item", { basket_id, ...item, idempotency_key: "key-0001" })).toEqual({
+      item_count: 1,
       items: [item],
     });
     expect(readdirSync(cwd)).toEqual([filename]);
     const stored = readdirSync(home, { recursive: true }).filter((path) =>
       path.endsWith(".sqlite"),
     );
-    expect(stored).toEqual([expect.stringMatching(/mcp-servers.notes\.sqlite$/)]);
+    expect(stored).toEqual([expect.stringMatching(/mcp-servers.notes-\w+\.sqlite$/)]);
   },
 );

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { defineConfig } from "rolldown";
 
 // A stdio client waits for every start, and these load several times faster from one file.
@@ -21,13 +21,13 @@ function namesInSource() {
 }
 
 export default defineConfig({
-  input: "src/index.ts",
+  input: ["src/index.ts", "src/handler.ts"].filter((path) => existsSync(path)),
   platform: "node",
   external: (id) => external.some((name) => id === name || id.startsWith(`${name}/`)),
   transform: { define: { NAMES_IN_SOURCE: JSON.stringify(namesInSource()) } },
   output: {
     dir: "build",
     cleanDir: true,
-    postBanner: (chunk) => (chunk.isEntry ? "#!/usr/bin/env node" : ""),
+    postBanner: (chunk) => (chunk.isEntry && chunk.name === "index" ? "#!/usr/bin/env node" : ""),
   },
 });
