@@ -88,7 +88,7 @@ function runInTransaction(attempt: Attempt): Promise<ToolResult> {
     } catch (error) {
       // An error that rests on records from different moments may never have been true.
       const isFinal =
-        execution.stopped || error instanceof StoreUnavailable || (await tx.abandon());
+        error instanceof Stopped || error instanceof StoreUnavailable || (await tx.abandon());
       if (isFinal) throw error;
       return CONFLICT;
     }

@@ -68,6 +68,11 @@ export function hasSameArguments(
 export function otherArguments(record: KeyRecord, call: CheckedCall): Refusal {
   const state = record.result ? "already happened" : "already began, and may have happened";
   const first = `The first call with this idempotency_key ${state}, at ${new Date(record.at).toISOString()}. This one did nothing`;
+  // The author's check threw, so the difference may be no more than an undeclared key.
+  if (call.invalid && !(call.invalid instanceof InvalidArguments)) {
+    const message = `${first}, since it has other arguments. Drop any that the tool does not declare, or send the first ones again, to get that call's result.`;
+    return new Refusal("key_reused", message);
+  }
   const undeclared = call.invalid instanceof InvalidArguments ? call.invalid.undeclared : [];
   if (undeclared.length > 0 && hasSameArguments(record, call, without(call.args, undeclared))) {
     const names = undeclared.map((path) => path.join(".")).join(", ");
