@@ -1,6 +1,10 @@
-// Bare clients, since the SDK's would hide the very requests and replies that are under test.
-import { vi } from "vitest";
-import { message, messagesOf, wire } from "../../runtime/wire.js";
+// Mostly bare clients, since the SDK's would hide the very requests and replies that are under test.
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { onTestFinished, vi } from "vitest";
+import { FORMS, message, messagesOf, wire } from "../../runtime/wire.js";
+
+const clientInfo = { name: "test", version: "1" };
+const HANDSHAKE = { protocolVersion: "2025-11-25", capabilities: {}, clientInfo };
 
 export const eras = ["modern", "legacy"];
 export const tokenOf = (user) => `token-of-${user}-0123456789abcdef`;
@@ -46,7 +50,36 @@ export function httpClient(server, user) {
   });
 }
 
-/** `lines` are all that the server has written to stdout. */
+/** A legacy client's handshake. Gives the options for its later requests. */
+export async function initialize({ post }) {
+  const response = await post("initialize", HANDSHAKE, { era: "legacy", id: 0 });
+  await response.text();
+  const session = response.headers.get("mcp-session-id") ?? undefined;
+  return { era: "legacy", headers: { "mcp-session-id": session } };
+}
+
+/** The SDK's client, with forms. Its requests go to the servers of `clients` in turn. */
+export async function sdkClient(clients, era, answer) {
+  const mode = era === "modern" ? { pin: "2026-07-28" } : "legacy";
+  const client = new Client(clientInfo, { capabilities: FORMS, versionNegotiation: { mode } });
+  onTestFinished(() => client.close());
+  const questions = [];
+  client.setRequestHandler(
+    "elicitation/create",
+    ({ params }) => (questions.push(params), answer()),
+  );
+  let turn = 0;
+  const [{ server, user }] = clients;
+  await client.connect(
+    new StreamableHTTPClientTransport(new URL(server.url), {
+      fetch: (_url, init) => fetch(clients[turn++ % clients.length].server.url, init),
+      requestInit: { headers: { authorization: `Bearer ${tokenOf(user)}` } },
+    }),
+  );
+  return { questions, call: (name, args) => client.callTool({ name, arguments: args }) };
+}
+
+/** `messages()` parses all that the server has written to stdout, so anything else there throws. */
 export async function stdioClient(server, era) {
   let stdout = "";
   let lastId = 0;
@@ -59,9 +92,8 @@ export async function stdioClient(server, era) {
     return until(() => messages().find((each) => each.id === id && !each.method));
   }
   if (era === "legacy") {
-    const clientInfo = { name: "test", version: "1" };
-    await rpc("initialize", { protocolVersion: "2025-11-25", capabilities: {}, clientInfo });
+    await rpc("initialize", HANDSHAKE);
     send({ jsonrpc: "2.0", method: "notifications/initialized" });
   }
-  return withToolCalls({ server, rpc, send, lines, messages });
+  return withToolCalls({ server, rpc, send, messages });
 }

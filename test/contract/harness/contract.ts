@@ -7,19 +7,19 @@ import { httpClient, stdioClient, tokenOf } from "./clients.js";
 import { Server } from "./server.js";
 import { startWitness } from "./witness.js";
 
-/** The features that come with a store. "own" is one that the platform provides. */
+/** The features that come with a store, beside its name. "own" is one that the platform provides. */
 const STORE_FEATURES = {
   memory: [],
   own: ["durable"],
   sqlite: ["durable", "replicas"],
-  redis: ["durable", "replicas", "database", "redis"],
+  redis: ["durable", "replicas", "database"],
   postgres: ["durable", "replicas", "database"],
 };
 
 const SUBJECT_FEATURES = ["process", "stdio", "cancellation", "media", "confirm", "tasks"];
 
 /** Tests share servers, and keep out of each other's way by never sharing a user. */
-const USERS = Array.from({ length: 120 }, (_, index) => `u${index}`);
+const USERS = Array.from({ length: 150 }, (_, index) => `u${index}`);
 
 export function contract(subject) {
   const unknown = subject.features.filter((name) => !SUBJECT_FEATURES.includes(name));
@@ -27,7 +27,7 @@ export function contract(subject) {
 
   subject.stores.forEach((store, index) => {
     describe.skipIf(store !== "own" && lacks(store))(`on the ${store} store`, () => {
-      const features = ["core", ...subject.features, ...STORE_FEATURES[store]];
+      const features = ["core", store, ...subject.features, ...STORE_FEATURES[store]];
       const has = (needs) => needs.every((name) => features.includes(name));
       const it = useServers(subject, store, has(["replicas"]));
       for (const [name, { needs, everyStore, define }] of Object.entries(suites)) {
