@@ -1,4 +1,5 @@
 import type { Feature } from "./feature.js";
+import { subscriptions } from "./subscriptions.js";
 
 /** Every feature, in the order in which the runtime gets them. */
-export const features: Feature[] = [];
+export const features: Feature[] = [subscriptions];

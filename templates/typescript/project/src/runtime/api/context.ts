@@ -62,8 +62,14 @@ export interface Page<T> {
   cursor?: string;
 }
 
+/** The project's optional features merge their members of `ctx` into this. */
+export interface FeatureContext {}
+
+/** The same for what `routes` and `authenticate` of src/server.ts are given. */
+export interface FeatureServerParts {}
+
 /** What tools, resources and prompts are given. */
-export interface Context {
+export interface Context extends FeatureContext {
   /** A stable id from the verified token; "local" over stdio and without auth. */
   readonly user: string;
   readonly auth: Auth;
@@ -74,6 +80,10 @@ export interface Context {
   readonly log: Logger;
   /** Over HTTP: the request's headers, without those that carry credentials. */
   readonly request?: { headers: Headers };
+  /** A `pg` client. In a rerunnable tool, all that it does commits with the result, exactly once. */
+  readonly db: ProjectTypes extends { db: infer Client }
+    ? () => Client
+    : "ctx.db() needs the PostgreSQL store";
 }
 
 export interface ToolContext<Key = string | undefined> extends Context {

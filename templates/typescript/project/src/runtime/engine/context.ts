@@ -1,17 +1,20 @@
-import type { Context, Logger, ToolContext, UserStore } from "../api/context.js";
+import type { Context, FeatureContext, Logger, ToolContext, UserStore } from "../api/context.js";
 import { HANDLES, type ContextWithHandles } from "../api/handle.js";
-import type { Write } from "../store/store.js";
+import type { SqlSession, Write } from "../store/store.js";
 import type { Execution } from "./execution.js";
 import { userHandles } from "./handles.js";
+import { openSql } from "./own-sql.js";
 import { ImmediateRecords, type Records } from "./records.js";
 import type { UserRequest } from "./request.js";
 import { userStore } from "./user-store.js";
 
-/** What only a tool's own execution adds to its `ctx`. */
+/** What a tool's own execution, or middleware, adds to its `ctx`. */
 export interface ToolParts extends Partial<
   Pick<ToolContext, "idempotencyKey" | "progress" | "ask">
 > {
   records?: Records;
+  /** Opens the session of `ctx.db()`, where that is not a plain one for the execution. */
+  sql?(): SqlSession;
 }
 
 // A function, so that a tool that logs its ctx prints neither the request nor the settings.
@@ -31,19 +34,22 @@ function cannotAsk(): Promise<never> {
 export function contextFor(
   request: UserRequest,
   execution?: Execution,
-  { idempotencyKey, progress = noProgress, ask = cannotAsk, records }: ToolParts = {},
+  { idempotencyKey, progress = noProgress, ask = cannotAsk, records, sql }: ToolParts = {},
 ): ToolContext {
   const { engine, caller, client } = request;
   const getRecords = (): Records => (records ??= new ImmediateRecords(request, execution));
   let store: UserStore | undefined;
   let log: Logger | undefined;
-  const ctx: EngineContext = {
+  let session: SqlSession | undefined;
+  const db = (): unknown => (session ??= sql?.() ?? openSql(request, execution)).client;
+  const ctx: Omit<EngineContext, keyof FeatureContext> = {
     user: caller.user,
     auth: caller.auth,
     services: engine.services,
     idempotencyKey,
     progress,
     ask,
+    db: db as unknown as Context["db"],
     get signal() {
       return execution?.signal ?? client.cancellation?.() ?? new AbortController().signal;
     },
@@ -64,7 +70,7 @@ export function contextFor(
       getRecords().refresh(async (tx) => writes.forEach((write) => tx.write(write)));
     Object.assign(ctx, addition(caller.user, commit));
   }
-  return ctx;
+  return ctx as EngineContext;
 }
 
 /** For the runtime's own tools, which need more than `ctx` shows. */

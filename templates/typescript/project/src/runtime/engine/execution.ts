@@ -35,6 +35,7 @@ export class Execution {
   #timer: ReturnType<typeof setTimeout>;
   #giveUp?: (reason: Stopped) => void;
   #running = false;
+  #atEnd?: (() => void)[];
 
   /** `onGone` is called once it has ended and its code has returned. */
   constructor(
@@ -83,8 +84,15 @@ export class Execution {
     });
   }
 
+  /** For what it has borrowed and must give back. */
+  atEnd(giveBack: () => void): void {
+    if (this.ended) giveBack();
+    else (this.#atEnd ??= []).push(giveBack);
+  }
+
   end(): void {
     this.ended = true;
+    this.#atEnd?.forEach((giveBack) => giveBack());
     clearTimeout(this.#timer);
     if (!this.#running) this.onGone(this);
   }

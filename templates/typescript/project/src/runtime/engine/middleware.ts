@@ -1,7 +1,9 @@
 import type { ToolResult } from "../api/content.js";
 import type { ItemKind, MiddlewareCall } from "../api/server.js";
 import { isObject } from "../store/json.js";
+import type { SqlSession } from "../store/store.js";
 import { contextFor } from "./context.js";
+import { openSql } from "./own-sql.js";
 import { errorResult, Refusal } from "./refusal.js";
 import type { UserRequest } from "./request.js";
 
@@ -14,11 +16,18 @@ export function withMiddleware<Result extends object>(
   const { middleware } = request.engine.server;
   if (!middleware?.length || !args) return step();
 
+  let sql: SqlSession | undefined;
+  let isOver = false;
+  function sqlUntilOver(): SqlSession {
+    sql = openSql(request, undefined);
+    if (isOver) sql.end();
+    return sql;
+  }
   const call: MiddlewareCall = {
     kind: request.kind as ItemKind,
     name: request.name,
     args,
-    ctx: contextFor(request),
+    ctx: contextFor(request, undefined, { sql: sqlUntilOver }),
     get outcome() {
       return request.outcome;
     },
@@ -27,7 +36,10 @@ export function withMiddleware<Result extends object>(
 
   // A failure comes back from `next()` as an error result, so that the code after it always runs.
   async function runFrom(index: number): Promise<Result | ToolResult> {
-    if (index === middleware!.length) return (innermost = await step());
+    if (index === middleware!.length) {
+      sql?.rest(); // If waiting middleware held every connection, no tool would get one.
+      return (innermost = await step());
+    }
     let inner: Promise<Result | ToolResult> | undefined;
     try {
       const returned = await middleware![index]!(call, () => (inner ??= runFrom(index + 1)));
@@ -43,7 +55,10 @@ export function withMiddleware<Result extends object>(
       return errorResult(request.refusal);
     }
   }
-  return runFrom(0);
+  return runFrom(0).finally(() => {
+    isOver = true;
+    sql?.end();
+  });
 }
 
 function isResultOf(kind: ItemKind, result: Record<string, unknown>): boolean {

@@ -2,7 +2,7 @@ import { INTERNAL_ERROR } from "@modelcontextprotocol/server";
 import { Hono } from "hono";
 import { cors } from "hono/cors";
 import { getPathNoStrict } from "hono/utils/url";
-import type { Config } from "../api/context.js";
+import type { Config, FeatureServerParts } from "../api/context.js";
 import { readinessCheck } from "../engine/readiness.js";
 import { Refusal } from "../engine/refusal.js";
 import { methodLimit } from "../engine/serve.js";
@@ -14,7 +14,6 @@ import { createEndpoint } from "./endpoint.js";
 import { pathBelowMount } from "./mount.js";
 import { originCheck } from "./origins.js";
 import { refuse, toResponse, tooManyRequests, type Reply } from "./replies.js";
-import type { ServerParts } from "./server-definition.js";
 import type { HttpSettings } from "./settings.js";
 
 const METADATA = "/.well-known/oauth-protected-resource";
@@ -46,7 +45,7 @@ export async function createRoutes(
 ): Promise<Routes> {
   const { engine } = protocol;
   const { services, log, additions } = engine;
-  const serverParts = { ...additions.serverParts, services, config, log } as ServerParts;
+  const serverParts = { ...(additions.serverParts as FeatureServerParts), services, config, log };
   const authParts = { engine, settings, publicUrl, env, serverParts };
   const auth = await createAuthenticator(authParts, authenticators);
   const endpoint = createEndpoint(protocol, auth.metadata?.url);

@@ -1,9 +1,9 @@
 // What src/server.ts can define in a project with HTTP.
 import type { Hono } from "hono";
-import type { Config, Logger, Services } from "../api/context.js";
+import type { Config, FeatureServerParts, Logger, Services } from "../api/context.js";
 
 /** What `routes` and `authenticate` are given. */
-export interface ServerParts {
+export interface ServerParts extends FeatureServerParts {
   services: Services;
   config: Config;
   log: Logger;

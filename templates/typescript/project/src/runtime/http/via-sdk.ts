@@ -1,11 +1,16 @@
-import { createMcpHandler } from "@modelcontextprotocol/server";
+import {
+  createMcpHandler,
+  type McpHttpHandler,
+  type ServerEventBus,
+} from "@modelcontextprotocol/server";
 import type { Tool } from "../engine/catalogue/tools.js";
 import { clip } from "../engine/text.js";
 import { newSessionId } from "../mcp/legacy-sessions.js";
-import { clipError, messagesIn, type Message } from "../mcp/messages.js";
+import { clipError, idOf, messagesIn, type Message } from "../mcp/messages.js";
 import type { Protocol } from "../mcp/protocol.js";
 import { createSdkServer } from "../mcp/sdk-server.js";
 import type { Exchange } from "./exchange.js";
+import { tooManyRequests } from "./replies.js";
 import { HEARTBEAT_MS } from "./responder.js";
 
 export interface SdkPath {
@@ -18,23 +23,42 @@ export function sdkPath(protocol: Protocol): SdkPath {
   const { settings, log } = protocol.engine;
   // The SDK hands `authInfo` to the factory as it is, so it carries what the factory needs.
   type Extra = { exchange: Exchange; mirroring?: Tool };
-  const handler = createMcpHandler(
-    ({ era, authInfo }) => {
-      const { exchange, mirroring } = authInfo!.extra as Extra;
-      return createSdkServer(protocol, {
-        caller: exchange.caller,
-        headers: exchange.headers,
-        mirroring,
-        peerOf: ({ mcpReq }) =>
-          exchange.peerFor({ id: mcpReq.id, params: { _meta: mcpReq.envelope } }, era),
-      });
-    },
-    {
-      legacy: settings.MCP_LEGACY === "serve" ? "stateless" : "reject",
-      keepAliveMs: HEARTBEAT_MS,
-      onerror: (error) => log.debug(clip(error.message)),
-    },
-  );
+  const newHandler = (bus?: ServerEventBus): McpHttpHandler =>
+    createMcpHandler(
+      ({ era, authInfo }) => {
+        const { exchange, mirroring } = authInfo!.extra as Extra;
+        return createSdkServer(protocol, {
+          caller: exchange.caller,
+          headers: exchange.headers,
+          mirroring,
+          canListen: era === "modern",
+          peerOf: ({ mcpReq }) =>
+            exchange.peerFor({ id: mcpReq.id, params: { _meta: mcpReq.envelope } }, era),
+        });
+      },
+      {
+        bus,
+        legacy: settings.MCP_LEGACY === "serve" ? "stateless" : "reject",
+        keepAliveMs: HEARTBEAT_MS,
+        onerror: (error) => log.debug(clip(error.message)),
+      },
+    );
+
+  const handler = newHandler();
+
+  /** With subscriptions, each stream has a handler and a bus of its own: it hears one user's news. */
+  async function listen(
+    exchange: Exchange,
+    ...sent: Parameters<McpHttpHandler["fetch"]>
+  ): Promise<Response> {
+    if (!protocol.subscriptions) return handler.fetch(...sent);
+    const stream = await protocol.subscriptions.stream(exchange, (bus) => {
+      const { fetch, close } = newHandler(bus);
+      return { response: fetch(...sent), close };
+    });
+    const refusal = "Too many subscription streams are open. Close one first.";
+    return stream ?? tooManyRequests(refusal, 5, idOf(sent[1]?.parsedBody));
+  }
 
   async function answer(exchange: Exchange, body: unknown, mirroring?: Tool): Promise<void> {
     const { request, responder, caller } = exchange;
@@ -50,8 +74,9 @@ export function sdkPath(protocol: Protocol): SdkPath {
     });
     const extra: Extra = { exchange, mirroring };
     const authInfo = { token: "", clientId: caller.user, scopes: [], extra };
-    const response = await handler.fetch(forSdk, { parsedBody: body, authInfo });
-    if (staysOpen && response.ok) return responder.replace(response);
+    const options = { parsedBody: body, authInfo };
+    if (staysOpen) return responder.replace(await listen(exchange, forSdk, options));
+    const response = await handler.fetch(forSdk, options);
 
     const responses = await messagesOf(response);
     const isBatch = Array.isArray(body) && response.ok;
@@ -68,7 +93,11 @@ export function sdkPath(protocol: Protocol): SdkPath {
         : undefined,
     });
   }
-  return { answer, close: handler.close };
+
+  async function close(): Promise<void> {
+    await Promise.all([handler.close(), protocol.subscriptions?.close()]);
+  }
+  return { answer, close };
 }
 
 /** The SDK sends only responses here, as JSON or as events. All else goes through the responder. */

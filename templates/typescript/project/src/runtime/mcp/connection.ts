@@ -16,11 +16,15 @@ import { createSdkServer } from "./sdk-server.js";
 export function serveConnection(protocol: Protocol, caller: Caller, transport: Transport): void {
   const { settings, log } = protocol.engine;
   serveStdio(
-    ({ era }) =>
-      createSdkServer(protocol, {
+    ({ era }) => {
+      const sdkServer = createSdkServer(protocol, {
         caller,
+        canListen: true,
         peerOf: (mcp, server) => peerOf(caller, era, mcp, server),
-      }),
+      });
+      protocol.subscriptions?.connect(sdkServer, caller, era);
+      return sdkServer;
+    },
     { transport, legacy: settings.MCP_LEGACY, onerror: (error) => log.warn(clip(error.message)) },
   );
 }

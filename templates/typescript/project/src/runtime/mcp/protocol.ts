@@ -1,8 +1,9 @@
-import type { ServerCapabilities } from "@modelcontextprotocol/server";
+import type { McpServer, ServerCapabilities, ServerEventBus } from "@modelcontextprotocol/server";
 import { createEngine, type EngineParts } from "../engine/create-engine.js";
+import type { Caller } from "../engine/client.js";
 import type { Engine } from "../engine/engine.js";
 import { completionMethods } from "./completion.js";
-import { questionOf } from "./peer.js";
+import { questionOf, type Era, type Peer } from "./peer.js";
 import { promptMethods } from "./prompts.js";
 import type { Method } from "./requests.js";
 import { resourceMethods } from "./resources.js";
@@ -13,6 +14,22 @@ export interface Protocol {
   engine: Engine;
   methods: Record<string, Method>;
   capabilities: ServerCapabilities;
+  subscriptions?: Subscriptions;
+}
+
+/** What the feature "subscriptions" gives the transports. */
+export interface Subscriptions {
+  /** Announced wherever a client can listen, which is everywhere but over legacy HTTP. */
+  capabilities: ServerCapabilities;
+  /** Sends the caller's news down a connection, until that closes. */
+  connect(server: McpServer, caller: Caller, era: Era): void;
+  /** Answers a `subscriptions/listen` over HTTP. Undefined if too many streams are open. */
+  stream(
+    peer: Pick<Peer, "caller" | "headers">,
+    serve: (bus: ServerEventBus) => { response: Promise<Response>; close(): Promise<void> },
+  ): Promise<Response | undefined>;
+  /** Ends every stream. */
+  close(): Promise<void>;
 }
 
 /** With `listChanged`, clients would hold a stream open for news that never comes. */

@@ -17,6 +17,8 @@ export interface SdkServerOptions extends Pick<Peer, "headers"> {
   peerOf(mcp: ServerContext, server: McpServer): Peer;
   /** The tool that an HTTP request calls, if that mirrors arguments in headers. */
   mirroring?: Tool;
+  /** Whether the client has a way to get notifications that answer no request. */
+  canListen: boolean;
 }
 
 /**
@@ -24,11 +26,11 @@ export interface SdkServerOptions extends Pick<Peer, "headers"> {
  * Over HTTP there is one per request, so it builds nothing that start-up could.
  */
 export function createSdkServer(
-  { engine, methods, capabilities }: Protocol,
-  { caller, headers, peerOf, mirroring }: SdkServerOptions,
+  { engine, methods, capabilities, subscriptions }: Protocol,
+  { caller, headers, peerOf, mirroring, canListen }: SdkServerOptions,
 ): McpServer {
   const server = new McpServer(engine.info, {
-    capabilities,
+    capabilities: canListen ? { ...capabilities, ...subscriptions?.capabilities } : capabilities,
     instructions: engine.server.instructions,
     cacheHints: {
       "server/discover": LIST_CACHE,

@@ -6,6 +6,13 @@ export interface Found<T> {
   version: string;
 }
 
+export interface CommitOptions {
+  version?: string;
+  ranges?: RangeCheck[];
+  /** Commits in the store's place: an SQL session, whose statements then commit too. */
+  via?: Pick<Store, "commit">;
+}
+
 /** A write of one of the runtime's own records. What an author stores passes `toPlain` first. */
 export function put(key: string, value: unknown, ttlMs?: number): Write {
   return { key, value: JSON.stringify(value), ttlMs: ttlMs && Math.ceil(ttlMs) };
@@ -31,8 +38,8 @@ export class Scope {
   commit(
     checks: Check[],
     writes: Write[],
-    { version = newVersion(), ranges }: { version?: string; ranges?: RangeCheck[] } = {},
+    { version = newVersion(), ranges, via = this.store }: CommitOptions = {},
   ): Promise<boolean> {
-    return this.store.commit(this.id, { version, checks, ranges, writes });
+    return via.commit(this.id, { version, checks, ranges, writes });
   }
 }

@@ -61,7 +61,34 @@ export interface Store {
   commit(scope: string, commit: Commit): Promise<boolean>;
   /** Adds one to a counter that restarts `windowMs` after its first hit. For shared backends. */
   count?(scope: string, key: string, windowMs: number): Promise<Count>;
+  /** For `ctx.db()`, where the store is a database that the author's tables can share. */
+  openSql?(options: SqlOptions): SqlSession;
   close(): Promise<void>;
+}
+
+export interface SqlOptions {
+  /** Whether all statements form one transaction, which only `commit` can end. */
+  isTransaction: boolean;
+  /** The locks of a process that freezes must end within this time. */
+  leaseMs: number;
+}
+
+/** The author's own statements during one call. It takes a connection at the first of them. */
+export interface SqlSession {
+  /** What `ctx.db()` gives. */
+  readonly client: unknown;
+  /** The database rolled the transaction back to let another through, so it should run again. */
+  readonly hasConflict: boolean;
+  /** Set once its connection has failed. */
+  readonly outage?: StoreUnavailable;
+  /** As `Store.commit`, and the author's statements commit with it or not at all. */
+  commit(scope: string, commit: Commit): Promise<boolean>;
+  /** Gives the connection back until the next statement, unless a transaction is open. */
+  rest(): void;
+  /** Rolls back what has not been committed, after the statements that are under way. */
+  end(): void;
+  /** Breaks the connection at once. */
+  abort(): void;
 }
 
 export interface StoreOptions {

@@ -1,4 +1,4 @@
-import type { Scope } from "./scope.js";
+import type { CommitOptions, Scope } from "./scope.js";
 import { keyRange, type Check, type Entry, type RangeCheck, type Write } from "./store.js";
 
 /** Remembers what was read and holds writes back, so that they commit together or not at all. */
@@ -55,10 +55,14 @@ export class Transaction {
   }
 
   /** False if anything that was read, or one of `checks`, has changed. */
-  async commit(checks: Check[] = [], writes: Write[] = []): Promise<boolean> {
+  async commit(
+    checks: Check[] = [],
+    writes: Write[] = [],
+    via?: CommitOptions["via"],
+  ): Promise<boolean> {
     this.#ended = true;
     if (this.#writes.size + writes.length === 0) return true;
-    return this.#commit(checks, [...writes, ...this.#writes.values()]);
+    return this.#commit(checks, [...writes, ...this.#writes.values()], via);
   }
 
   /** Drops the writes, and tells whether all that was read belongs to one moment. */
@@ -75,9 +79,9 @@ export class Transaction {
     return this.scope.id + key;
   }
 
-  #commit(checks: Check[], writes: Write[]): Promise<boolean> {
+  #commit(checks: Check[], writes: Write[], via?: CommitOptions["via"]): Promise<boolean> {
     const reads = [...this.#reads].map(([key, entry]) => ({ key, version: entry?.version }));
-    return this.scope.commit([...checks, ...reads], writes, { ranges: this.#ranges });
+    return this.scope.commit([...checks, ...reads], writes, { ranges: this.#ranges, via });
   }
 
   #remember(key: string, entry: Entry | undefined): void {

@@ -1,11 +1,13 @@
 // One run of a tool's body, and the commit of its result, for each effect.
 import type { ToolResult } from "../../api/content.js";
 import { MidwayError, ToolError } from "../../api/errors.js";
-import { StoreUnavailable, type Write } from "../../store/store.js";
+import { StoreUnavailable, type SqlSession, type Write } from "../../store/store.js";
+import type { Transaction } from "../../store/transaction.js";
 import { CONFLICT, untilNoConflict } from "../conflicts.js";
 import { contextFor, type ToolParts } from "../context.js";
 import { Stopped, type Execution } from "../execution.js";
 import { causeOf } from "../in-flight.js";
+import { noTransactionInTask, openSql } from "../own-sql.js";
 import { deferredRecords, ImmediateRecords } from "../records.js";
 import { errorResult, outcomeUnknown, Refusal } from "../refusal.js";
 import type { UserRequest } from "../request.js";
@@ -79,23 +81,52 @@ async function runToTheEnd({ call, execution }: Attempt, parts: ToolParts): Prom
 
 /** A `rerunnable` tool: its changes commit with its result, or it runs again. */
 function runInTransaction(attempt: Attempt): Promise<ToolResult> {
-  const { call, execution, claim, parts, save } = attempt;
-  const { scope, engine } = call.request;
-  return untilNoConflict(scope, engine.queues, execution, async (tx) => {
-    let result: ToolResult;
+  const { call, execution } = attempt;
+  const { request, tool } = call;
+  return untilNoConflict(request.scope, request.engine.queues, execution, async (tx) => {
+    const own: OwnStatements = {
+      open: tool.definition.longRunning
+        ? noTransactionInTask
+        : () => (own.session = openSql(request, execution, true)),
+    };
     try {
-      result = await runToTheEnd(attempt, { ...parts, records: deferredRecords(call.request, tx) });
-    } catch (error) {
-      // An error that rests on records from different moments may never have been true.
-      const isFinal =
-        error instanceof Stopped || error instanceof StoreUnavailable || (await tx.abandon());
-      if (isFinal) throw error;
-      return CONFLICT;
+      return await runAndCommit(attempt, tx, own);
+    } finally {
+      own.session?.end();
     }
-    if (await tx.commit([claim.fence], [save(result), { key: claim.leaseKey }])) return result;
-    await claim.renew(execution); // If the fence was what failed, this stops the execution.
-    return CONFLICT;
   });
+}
+
+/** The transaction of `ctx.db()`, which exists once the body has asked for it. */
+interface OwnStatements {
+  open(): SqlSession;
+  session?: SqlSession;
+}
+
+async function runAndCommit(
+  attempt: Attempt,
+  tx: Transaction,
+  own: OwnStatements,
+): Promise<ToolResult | typeof CONFLICT> {
+  const { call, execution, claim, parts, save } = attempt;
+  const records = deferredRecords(call.request, tx);
+  let result: ToolResult;
+  try {
+    result = await runToTheEnd(attempt, { ...parts, records, sql: own.open });
+  } catch (error) {
+    if (error instanceof Stopped) throw error;
+    if (own.session?.hasConflict) return CONFLICT;
+    // A library may have wrapped the store's error in one of its own.
+    if (own.session?.outage) throw own.session.outage;
+    // An error that rests on records from different moments may never have been true.
+    if (error instanceof StoreUnavailable || (await tx.abandon())) throw error;
+    return CONFLICT;
+  }
+  const writes = [save(result), { key: claim.leaseKey }];
+  if (await tx.commit([claim.fence], writes, own.session)) return result;
+  own.session?.end();
+  await claim.renew(execution); // If the fence was what failed, this stops the execution.
+  return CONFLICT;
 }
 
 /** A `write`: whatever it returns is kept, even after its deadline, since it never runs again. */

@@ -5,10 +5,14 @@ import { PURGE_BATCH, STARTUP_MS, TIMEOUT_MS } from "../backend.js";
 import { keyRange, type Commit, type Count, type Entry } from "../store.js";
 import type { Listed, OpenStore } from "../store.js";
 import { within } from "../time.js";
+import { CHECK_FAILED, OwnSql, type Database } from "./own-sql.js";
 import { Pool } from "./pool.js";
 import * as sql from "./statements.js";
 
 const DISK_FULL = "53100";
+/** Plain SQL can raise an error only by a trick, here a cast that cannot work. */
+const FAIL_UNLESS_WRITTEN = `SELECT (CASE count(*) WHEN 1 THEN '1' ELSE '${CHECK_FAILED}' END)::int
+  FROM {{records}} WHERE scope = {{scope}} AND key = {{key}} AND version = {{version}}`;
 
 type Names = Record<"format" | "records" | "counts" | "commit" | "now", string>;
 
@@ -88,6 +92,21 @@ export const open: OpenStore = async ({ url, namespace, poolSize = 10, log }) =>
     return beforeCommit + text;
   }
 
+  const commit = async (scope: string, given: Commit): Promise<boolean> =>
+    (await run<{ ok: boolean }>(commitStatement(scope, given)))[0]!.ok;
+
+  const database: Database = {
+    pool: new Pool(url, poolSize),
+    commit,
+    commitOrFail(scope, given) {
+      const { key } = given.writes.find(({ value }) => value !== undefined)!;
+      const landed = statement(FAIL_UNLESS_WRITTEN, { scope, key, version: given.version });
+      return `${commitStatement(scope, given)}; ${landed}`;
+    },
+    unavailable: (error) =>
+      unavailable(name, error, (error as pg.DatabaseError).code === DISK_FULL),
+  };
+
   const stopPurging = keepPurging(log, async () => {
     const purge = (table: string): Promise<unknown[]> =>
       run(fill(sql.purge, { ...names, table, limit: PURGE_BATCH }));
@@ -101,13 +120,13 @@ export const open: OpenStore = async ({ url, namespace, poolSize = 10, log }) =>
       const [from, to] = keyRange(prefix, after);
       return run<Listed>(statement(sql.list, { scope, from, to, limit }));
     },
-    commit: async (scope, commit) =>
-      (await run<{ ok: boolean }>(commitStatement(scope, commit)))[0]!.ok,
+    commit,
+    openSql: (options) => new OwnSql(database, options),
     count: async (scope, key, windowMs) =>
       (await run<Count>(statement(sql.count, { scope, key, windowMs })))[0]!,
     async close() {
       stopPurging();
-      await within(TIMEOUT_MS, pool.end()).catch(() => {});
+      await within(TIMEOUT_MS, Promise.all([pool.end(), database.pool.end()])).catch(() => {});
     },
   };
 };
