@@ -23,11 +23,12 @@ const billing = `export class Billing {
   constructor(readonly url: string) {}
   async find(customer: string, _signal: AbortSignal): Promise<string | undefined> { return customer; }
   async send(account: string, _key: string): Promise<string> { return account; }
+  async findKey(_key: string | null): Promise<{ owner: string; scopes: string[] } | undefined> { return undefined; }
   async ping(): Promise<void> {}
 }`;
 
 test("the code samples compile and pass their test, and the file resource stays in its folder", async () => {
-  const root = await generate(["--tools", "none"]);
+  const root = await generate("--tools none --store postgres --with subscriptions".split(" "));
   write(root, "src/billing.ts", billing);
   const samples = new Map();
   for (const [, code] of manual.matchAll(/^```ts\n([^]*?)^```/gm)) {
@@ -50,7 +51,12 @@ test("the code samples compile and pass their test, and the file resource stays 
   write(outside, "shared-too/secret.txt", "secret");
   write(folder, "a/note.txt", "hello");
   symlinkSync(join(outside, "secret.txt"), join(folder, "link.txt"));
-  const env = { SHARED_FOLDER: folder, BILLING_URL: "http://127.0.0.1" };
+  const env = {
+    SHARED_FOLDER: folder,
+    BILLING_URL: "http://127.0.0.1",
+    MAIL_WEBHOOK_TOKEN: "a".repeat(16),
+    MCP_STORE_URL: "memory:",
+  };
   const { client } = await connect(join(root, "build/index.js"), "stdio", "modern", env);
   const read = (path) => client.readResource({ uri: `files://shared/${path}` });
   expect((await read("a/note.txt")).contents[0].text).toBe("hello");
@@ -89,7 +95,9 @@ test("the documented flags are the real ones", async () => {
 
 test("the documented settings and their defaults are the real ones", () => {
   const real = { ...settings.shape, ...httpSettings.shape };
-  const rows = pages["docs/deploying.md"].split("\n").map((row) => row.split(/ *\| */));
+  const rows = `${pages["docs/settings.md"]}\n${pages["docs/sign-in.md"]}`
+    .split("\n")
+    .map((row) => row.split(/ *\| */));
   for (const [name, schema] of Object.entries(real)) {
     const cells = rows.find((row) => row[1] === `\`${name}\`` || row[3] === `\`${name}\``);
     expect(cells, name).toBeDefined();
