@@ -93,9 +93,52 @@ await server.connect(new StdioServerTransport())
 /** SDK v1: the low-level server, in a class. */
 export const lowLevel = {
   "src/index.ts": `import { Server } from "${v1}/server/index.js";
+import { StdioServerTransport } from "${v1}/server/stdio.js";
+import { CallToolRequestSchema, ListToolsRequestSchema } from "${v1}/types.js";
 
-export class App {
-  server = new Server({ name: "theirs", version: "1.0.0" });
+class App {
+  server = new Server({ name: "theirs", version: "1.0.0" }, { capabilities: { tools: {} } });
+
+  async start() {
+    this.server.setRequestHandler(ListToolsRequestSchema, async () => ({
+      tools: [{ name: "ping", inputSchema: { type: "object" } }],
+    }));
+    this.server.setRequestHandler(CallToolRequestSchema, async (request) => {
+      if (request.params.name !== "ping") throw new Error("Unknown tool");
+      return { content: [] };
+    });
+    await this.server.connect(new StdioServerTransport());
+  }
 }
+
+await new App().start();
+`,
+};
+
+/** SDK v2: the low-level server, in a factory. */
+export const lowLevelV2 = {
+  "src/index.ts": `import { Server } from "${v2}";
+import { serveStdio } from "${v2}/stdio";
+
+serveStdio(() => {
+  const server = new Server({ name: "theirs", version: "1.0.0" }, { capabilities: { tools: {} } });
+  server.setRequestHandler("tools/list", () => ({
+    tools: [{ name: "ping", inputSchema: { type: "object" } }],
+  }));
+  server.setRequestHandler("tools/call", (request) => {
+    if (request.params.name !== "ping") throw new Error("Unknown tool");
+    return { content: [] };
+  });
+  return server;
+});
+`,
+};
+
+export const fastMcp = {
+  "src/index.ts": `import { FastMCP } from "fastmcp";
+
+const server = new FastMCP({ name: "theirs", version: "1.0.0" });
+server.addTool({ name: "ping", execute: async () => "pong" });
+await server.start({ transportType: "stdio" });
 `,
 };

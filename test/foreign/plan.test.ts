@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { planForeignTool } from "../../src/targets/typescript/foreign/index.js";
 import { survey } from "../../src/targets/typescript/foreign/survey.js";
-import { factory, lowLevel, project, returned, v1, v2 } from "./fixtures.js";
+import { factory, project, returned, v1, v2 } from "./fixtures.js";
 
 const spec = { name: "find", description: "Finds.", effect: "read", input: [] };
 const sdk = `import { McpServer } from "${v2}";`;
@@ -118,18 +118,96 @@ test.each(["ListToolsRequestSchema", '"tools/call"'])("warns of a handler for %s
   expect(notes).toEqual([expect.stringContaining("src/index.ts sets its own")]);
 });
 
-test.each([
-  ["several places", `${sdk}\nnew McpServer(a);\nnew McpServer(b);`, "index.ts:2, src/index.ts:3"],
-  ["no place", `${sdk}\nclass Ours extends McpServer {}`, "No file builds"],
-])("with %s it writes the file and gives the two lines", async (_, text, reason) => {
-  const { files, manual } = await planned({ "src/index.ts": text });
-  expect(Object.keys(files)).toEqual(["src/tools/find.ts"]);
-  expect(manual.reason).toContain(reason);
-  expect(manual.lines).toEqual([ours, "registerFindTool(server);"]);
+test("every entry that makes a server gets the tool, and a note says so", async () => {
+  const text = factory["src/index.ts"];
+  const { files, notes } = await planned({
+    "src/http.ts": text,
+    "src/stdio.ts": text,
+    "examples/small.ts": text,
+  });
+  expect(Object.keys(files)).toEqual(["src/tools/find.ts", "src/http.ts", "src/stdio.ts"]);
+  expect(notes).toEqual([
+    expect.stringMatching(/does not get the tool.*examples\/small.ts:5/),
+    expect.stringContaining("src/http.ts:5, src/stdio.ts:5"),
+  ]);
+});
+
+test("follows a subclass into the file that constructs it", async () => {
+  const { files } = await planned({
+    "src/base.ts": `${sdk}\nexport class Ours extends McpServer {}`,
+    "src/index.ts": 'import { Ours } from "./base.js";\nconst s = new Ours(a);',
+  });
+  expect(files["src/index.ts"]).toContain("new Ours(a);\nregisterFindTool(s);");
 });
 
 test.each([
-  [lowLevel, "src/index.ts:4 builds the SDK's low-level Server"],
+  ["(s) => {\n  go(s);\n}", "(s) => {\n  registerFindTool(s);\n  go(s);\n}"],
+  ["async function (s) { go(s) }", "async function (s) { registerFindTool(s); go(s) }"],
+  ["(s) => (go(s))", "(s) => { registerFindTool(s); return (go(s)); }"],
+  ["setUp", "(mcpServer) => setUp(registerFindTool(mcpServer))"],
+])("mcp-handler given %j", async (before, after) => {
+  const line = 'import { createMcpHandler } from "mcp-handler";';
+  const { files } = await planned({ "app/route.ts": `${line}\ncreateMcpHandler(${before}, {});` });
+  expect(files["app/route.ts"]).toBe(`${line}\n${ours}\ncreateMcpHandler(${after}, {});`);
+});
+
+test.each([
+  [`${sdk}\nmake(McpServer);`, "No file builds", "registerFindTool(server);"],
+  [
+    'import { createMcpHandler } from "mcp-handler";\ncreateMcpHandler(make());',
+    "src/index.ts:2 cannot be edited safely",
+    "registerFindTool(server);",
+  ],
+  [
+    `import { Server } from "${v2}";\nnew Server(a).setRequestHandler("tools/list", list);`,
+    "capability",
+    'server.setRequestHandler("tools/call", alsoCallFindTool(',
+  ],
+])("for %j it writes only the file, and gives the lines to add", async (text, reason, line) => {
+  const { files, manual } = await planned({ "src/index.ts": text });
+  expect(Object.keys(files)).toEqual(["src/tools/find.ts"]);
+  expect(manual.reason).toContain(reason);
+  expect(manual.lines.join("\n")).toContain('from "./tools/find.js";');
+  expect(manual.lines.at(-1)).toContain(line);
+});
+
+test.each([
+  ['const name = "find"; s.registerTool(name, {}, run);', ""],
+  ["const name = `find` as const; s.tool(name, run);", ""],
+  ['import { A as B } from "./names.js"; s.registerTool(B, {}, run);', 'export const A = "find";'],
+  ["s.registerTool(Names.FIND, {}, run);", 'export enum Names { FIND = "find" }'],
+  ['for (const n of ["a", "find"]) s.registerTool(n, {}, run);', ""],
+  ["for (const t of all) s.registerTool(t.name, t, t.run);", 'export default { name: "find" };'],
+])("finds the name in %j", async (use, names) => {
+  const files = { ...factory, "src/a.ts": use, "src/names.ts": names };
+  await expect(planned(files)).rejects.toThrow("already has the tool find");
+});
+
+test.each([
+  ["send-mail", "find-user"],
+  ["sendMail", "findUser"],
+  ["send_mail", "find_user"],
+])("beside %s it adds %s, and no twin", async (theirs, expected) => {
+  const found = survey(project({ ...factory, "src/a.ts": `s.tool("${theirs}", run);` }));
+  const { name, plan } = await planForeignTool(found, { ...spec, name: "find_user" });
+  expect(name).toBe(expected);
+  expect(plan.changes[0].text).toContain(`"${expected}",`);
+  await expect(planForeignTool(found, { ...spec, name: "send_mail" })).rejects.toThrow(theirs);
+});
+
+test("at a monorepo's root it names the packages that have a server", async () => {
+  const files = {
+    "packages/a/package.json": "{}",
+    "packages/a/index.ts": factory["src/index.ts"],
+    "packages/b/package.json": "{}",
+    "packages/b/index.ts": "export {};",
+  };
+  await expect(planned(files)).rejects.toThrow(/these packages:\n {2}packages\/a$/);
+});
+
+test.each([
+  [{ "src/index.ts": factory["src/index.ts"] + " ".repeat(2 ** 21) }, "larger than the 2 MB"],
+  [{ "src/index.js": factory["src/index.ts"] }, "src/index.js is JavaScript"],
   [{ "src/index.ts": "export {};" }, "no TypeScript file in it imports"],
   [{ "src/index.ts": `${sdk}\nconst = ;` }, /src\/index\.ts does not parse: .*\(2:6\)/],
   [{ ...factory, "src/a.ts": "s.tool(\n'find', run)" }, "src/a.ts already has the tool find"],

@@ -1,11 +1,21 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
 import { mcpGen, repository } from "../support/cli.js";
-import { factory, lowLevel, project, returned, sources, v1, v2 } from "./fixtures.js";
+import {
+  factory,
+  fastMcp,
+  lowLevel,
+  lowLevelV2,
+  project,
+  returned,
+  sources,
+  v1,
+  v2,
+} from "./fixtures.js";
 
 const description = 'R&D\'s "fast" `${total}` */ \\ <b>\nsecond line';
 const fields = "customer:string,limit?:int,tags:string[],status:open|closed";
@@ -31,6 +41,9 @@ test.each([
   ["SDK v2, zod 3", factory, { [v2]: v2, zod: "zod3" }],
   ["SDK v1, zod 4", returned, { [v1]: v1, zod: "zod" }],
   ["SDK v1, zod 3", returned, { [v1]: v1, zod: "zod3" }],
+  ["low-level SDK v1, no zod", lowLevel, { [v1]: v1 }],
+  ["low-level SDK v2, zod 4", lowLevelV2, { [v2]: v2, zod: "zod" }],
+  ["low-level SDK v2, no zod", lowLevelV2, { [v2]: v2 }],
 ])(
   "%s: the new tools compile, are listed truthfully, guard their calls and mask errors",
   async (_, files, uses) => {
@@ -71,6 +84,7 @@ test.each([
       },
     });
 
+    expect((await client.callTool({ name: "ping", arguments: {} })).content).toEqual([]);
     expect(tools.count.inputSchema.additionalProperties).toBe(false);
 
     const send = (customer, key, more) =>
@@ -97,7 +111,9 @@ test.each([
     });
     expect(second.content.at(-1).text).toContain("Replay");
     expect(await send("bo", 1)).toMatchObject(refusal("has already happened"));
-    expect(await send("ada", 2, { limt: 5 })).toMatchObject(refusal(/limt|additional prop/));
+    // McpServer's JSON Schema validator does not name the key.
+    const stray = files === factory && uses.zod === "zod3" ? "additional prop" : "limt";
+    expect(await send("ada", 2, { limt: 5 })).toMatchObject(refusal(stray));
     expect(await send(7, 2)).toMatchObject({ isError: true });
     expect(await send("ada", 2, { limit: 2 ** 53 })).toMatchObject({ isError: true });
 
@@ -155,7 +171,8 @@ test.each([
   [factory, ["pay", "--kind", "handle"], "takes the runtime"],
   [factory, ["ping", "--kind", "read"], "already has the tool ping"],
   [{ ...factory, "src/tools/pay.ts": "// mine" }, ["pay"], "src/tools/pay.ts already exists"],
-  [lowLevel, ["pay"], "tools/list handler"],
+  [lowLevel, ["ping"], "already has the tool ping"],
+  [fastMcp, ["ping"], "already has the tool ping"],
 ])("refusal %# changes nothing", async (files, args, message) => {
   const root = project(files);
   const { exitCode, json } = await addTool(root, ...args);
@@ -175,7 +192,7 @@ test("--dry-run lists the changes and writes nothing", async () => {
 });
 
 test("the lines to add by hand are printed, and are in the JSON", async () => {
-  const root = project({ ...factory, "src/http.ts": factory["src/index.ts"] });
+  const root = project({ "src/index.ts": `import { McpServer } from "${v2}";\nmake(McpServer);` });
   const { exitCode, json, stderr } = await addTool(root, "pay");
   expect(exitCode).toBe(0);
   expect(json.manual.lines).toEqual([
@@ -183,4 +200,54 @@ test("the lines to add by hand are printed, and are in the JSON", async () => {
     "registerPayTool(server);",
   ]);
   for (const line of json.manual.lines) expect(stderr).toContain(line);
+});
+
+test("a fastmcp tool refuses undeclared keys, and runs a write once for each user's key", async () => {
+  const root = project(fastMcp, { zod: "zod" });
+  await addTool(root, "pay", "--input", "cents:int");
+  const path = join(root, "src/tools/pay.ts");
+  const body = "if (_args.cents) return `${++runs}`;";
+  writeFileSync(path, `${readFileSync(path, "utf8").replace(/\/\/ TODO.*/, body)}let runs = 0;\n`);
+  let tool;
+  (await import(path)).registerPayTool({ addTool: (added) => (tool = added) });
+  const pay = async (args, session) => {
+    const parsed = tool.parameters.parse({ idempotency_key: "test-key", ...args });
+    return (await tool.execute(parsed, { session })).content[0].text;
+  };
+
+  expect(await pay({ cents: 0 })).toContain("src/tools/pay.ts");
+  await expect(pay({ cents: 1, cnets: 2 })).rejects.toThrow("cnets");
+  expect(await pay({ cents: 1 }, { userId: "ann" })).toBe("1");
+  expect(await pay({ cents: 1 }, { userId: "ann", token: "refreshed" })).toBe("1");
+  expect(await pay({ cents: 1 }, { apiKey: "b" })).toBe("2");
+  expect(await pay({ cents: 1 }, { apiKey: "c" })).toBe("3");
+  expect(await pay({ cents: 1 }, { apiKey: "b" })).toBe("2");
+});
+
+test("memory does not grow with the project: 12 MB of source fit in a heap of 96 MB", async () => {
+  const text = `import type { McpServer } from "${v2}";\n${"f(a, [1, 2], { b: 3 });\n".repeat(5000)}`;
+  const many = Array.from({ length: 100 }, (_, index) => [`src/part${index}.ts`, text]);
+  const cwd = project({ ...factory, ...Object.fromEntries(many) });
+  const env = { NODE_OPTIONS: "--max-old-space-size=96" };
+  const { exitCode, stderr } = await mcpGen(["add-tool", "pay", "--yes"], { cwd, env });
+  expect(exitCode, stderr).toBe(0);
+});
+
+test("a write compiles in a project without Node's types, and is reported by its own name", async () => {
+  const root = project({
+    "src/index.ts": factory["src/index.ts"].replace("ping", "send-mail"),
+    "tsconfig.json": JSON.stringify({
+      compilerOptions: {
+        module: "nodenext",
+        lib: ["es2022"],
+        types: [],
+        skipLibCheck: true,
+        preserveSymlinks: true,
+        noEmit: true,
+      },
+    }),
+  });
+  rmSync(join(root, "node_modules/@types"), { recursive: true });
+  expect((await addTool(root, "pay_bill")).json.name).toBe("pay-bill");
+  await execa("tsc", { cwd: root, preferLocal: true, localDir: repository });
 });

@@ -1,12 +1,16 @@
 import { join, posix } from "node:path";
 import { UsageError } from "../../../core/errors.js";
-import { changeFile, type Plan } from "../../../core/plan.js";
+import { changeFile } from "../../../core/plan.js";
 import type { Kind, ToolSpec } from "../../../core/tool-spec.js";
 import { readText } from "../../../system/files.js";
-import { fileStem, identifier } from "../identifiers.js";
+import type { ForeignTool } from "../../foreign-part.js";
+import { readEach } from "./files.js";
+import { spelledLike, toolsFolder, toolStem } from "./habits.js";
+import { placesOf, type Site } from "./sites.js";
 import { importLine, splice } from "./splice.js";
 import type { Survey } from "./survey.js";
-import { toolFile } from "./tool-file.js";
+import { type Exports, exportsOf, toolFile } from "./tool-file.js";
+import { findTwin, followReferences, type ToolNames } from "./tool-names.js";
 
 const needsRuntime: Partial<Record<Kind, string>> = {
   rerunnable: "commits its store writes together with its result",
@@ -22,76 +26,121 @@ export function refuseForeignKind(kind: Kind): void {
   );
 }
 
-export interface ForeignTool {
-  plan: Plan;
-  /** The lines that the user must add, if there is not exactly one place for them. */
-  manual?: { reason: string; lines: [string, string] };
-  notes: string[];
-}
-
-/** Plans a self-contained tool file, and its import and call, in a project that is not ours. */
+/** Plans a self-contained tool file, and its imports and calls, in a project that is not ours. */
 export async function planForeignTool(survey: Survey, spec: ToolSpec): Promise<ForeignTool> {
-  const { root, texts, sites, model, dialect } = survey;
-  const notes = [...survey.notes];
-  const { style } = dialect;
-  const folder = toolsFolder(model.path, [...texts.keys()]);
-  const module = /\.([cm])ts$/.exec(model.path)?.[1] ?? "";
-  const stem = posix.join(folder, fileStem(spec.name));
-  const path = `${stem}.${module}ts`;
-  const register = identifier(`register_${spec.name}_tool`);
+  const { root, paths, model, dialect } = survey;
+  const exported = exportsOf(spec.name);
+  const referenced = followReferences(root, paths, survey.tools);
+  refuseTwin(survey, [...survey.tools, ...referenced], spec.name, exported);
 
-  // The SDK throws on a second tool of one name, which would stop the whole server.
-  const taken = new RegExp(
-    `\\.(registerTool|tool)\\(\\s*["'\`]${spec.name}["'\`]|\\b${register}\\b`,
-  );
-  const [holder] = [...texts].find(([, text]) => taken.test(text)) ?? [];
-  if (holder) {
-    throw new UsageError(`${holder} already has the tool ${spec.name}. Choose another name.`);
+  // A reference such as `name` also finds what is not a tool, such as the server's own name.
+  const styleOf = (files: ToolNames[]) =>
+    spelledLike(
+      files.flatMap(({ names }) => names),
+      spec.name,
+    );
+  const others = referenced.filter(({ path }) => path !== model);
+  const name = styleOf(survey.tools) ?? styleOf(others) ?? spec.name;
+  const stem = toolStem(toolsFolder(model, paths, survey.tools), paths, spec.name);
+  const module = /\.([cm])ts$/.exec(model)?.[1] ?? "";
+  const path = `${stem}.${module}ts`;
+  const specifier = (importer: string) =>
+    posix.relative(posix.dirname(importer), stem).replace(/^(?!\.\.\/)/, "./") +
+    dialect.style.extension.replace(".", `.${module}`);
+
+  const text = await toolFile({ ...spec, name }, path, exported, dialect);
+  const plan = { root, changes: changeFile(path, undefined, text) };
+  const { edited, left } = divide(survey);
+  const callee = ({ kind }: Site) =>
+    kind === "list" || kind === "call" ? exported[kind] : exported.register;
+  for (const file of new Set(edited.map((site) => site.path))) {
+    // Read strictly this time: text that was decoded with losses must not be written back.
+    const before = readText(join(root, file))!;
+    const here = edited.filter((site) => site.path === file);
+    const after = splice(before, here, callee, specifier(file), dialect.style);
+    plan.changes.push(...changeFile(file, before, after));
   }
 
-  const relative = posix.relative(posix.dirname(model.path), stem).replace(/^(?!\.\.\/)/, "./");
-  const from = relative + style.extension.replace(".", `.${module}`);
-  const plan = {
-    root,
-    changes: changeFile(path, undefined, await toolFile(spec, { path, register }, dialect)),
+  const from = left[0]?.path ?? model;
+  const isConnected = edited.length > 0 && left.length === 0;
+  const manual = isConnected ? undefined : byHand(survey, left, exported, from, specifier(from));
+  return { name, plan, manual, notes: [...survey.notes, ...notesOn({ ...spec, name }, edited)] };
+}
+
+/** McpServer throws on a second tool of one name, and the others let one hide the other. */
+function refuseTwin(
+  { root, paths }: Survey,
+  tools: ToolNames[],
+  name: string,
+  exported: Exports,
+): void {
+  const twin = findTwin(root, tools, name);
+  if (twin) {
+    throw new UsageError(`${twin.path} already has the tool ${twin.name}. Choose another name.`);
+  }
+  const taken = new RegExp(`\\b(${Object.values(exported).join("|")})\\b`);
+  for (const [path, text] of readEach(root, paths)) {
+    const used = taken.exec(text)?.[0];
+    if (used) throw new UsageError(`${path} already has ${used}. Choose another name.`);
+  }
+}
+
+function divide({ sites, dialect }: Survey): { edited: Site[]; left: Site[] } {
+  const edited = sites.filter(({ edit }) => edit);
+  // A tool that is listed but cannot be called is worse than none.
+  const isHalf =
+    dialect.framework === "handlers" && new Set(edited.map(({ kind }) => kind)).size < 2;
+  return isHalf ? { edited: [], left: sites } : { edited, left: sites.filter(({ edit }) => !edit) };
+}
+
+function byHand(
+  { dialect }: Survey,
+  left: Site[],
+  { register, list, call }: Exports,
+  file: string,
+  specifier: string,
+): ForeignTool["manual"] {
+  const { framework, sdk, style } = dialect;
+  const cause = left[0] ? `The code at ${placesOf(left)} cannot be edited safely.` : undefined;
+  const end = (lines: string[]) => lines.map((line) => line + style.semicolon);
+  if (framework !== "handlers") {
+    return {
+      reason: `${cause ?? "No file builds the server in a way that add-tool knows."} Add these two lines yourself, the call before the server connects (the path is from ${file}):`,
+      lines: end([importLine([register], specifier, style), `${register}(server)`]),
+    };
+  }
+  const quoted = (text: string) => style.quote + text + style.quote;
+  const [listKey, callKey] =
+    sdk === 1
+      ? ["ListToolsRequestSchema", "CallToolRequestSchema"]
+      : [quoted("tools/list"), quoted("tools/call")];
+  return {
+    reason: `${cause ?? "The server has no tools/list and tools/call handlers."} Give it the capability \`tools: {}\` and add these lines, with your own handlers, if any, as the innermost functions (the path is from ${file}):`,
+    lines: end([
+      ...(sdk === 1
+        ? [importLine([callKey, listKey], "@modelcontextprotocol/sdk/types.js", style)]
+        : []),
+      importLine([list, call], specifier, style),
+      `server.setRequestHandler(${listKey}, ${list}(async () => ({ tools: [] })))`,
+      `server.setRequestHandler(${callKey}, ${call}(async () => { throw new Error(${quoted("Unknown tool")}) }))`,
+    ]),
   };
-  if (spec.effect === "write") {
+}
+
+function notesOn({ name, effect }: ToolSpec, edited: Site[]): string[] {
+  const notes: string[] = [];
+  const servers = edited.filter(({ kind }) => kind !== "list");
+  if (servers.length > 1) notes.push(`Each of these servers gets the tool: ${placesOf(servers)}.`);
+  const calls = edited.filter(({ kind }) => kind === "call");
+  if (calls[0]) {
     notes.push(
-      `${spec.name} runs once per idempotency_key within one process. For restarts and replicas, pass the key on to an API or a unique column that enforces it.`,
+      `${name} is answered before your tools/call handler (${placesOf(calls)}). If that handler checks who may call what, do the same in the new tool.`,
     );
   }
-
-  const [site] = sites;
-  if (site && sites.length === 1) {
-    // Read strictly this time: text that was decoded with losses must not be written back.
-    readText(join(root, model.path));
-    plan.changes.push(...changeFile(model.path, model.text, splice(site, register, from, style)));
-    return { plan, notes };
+  if (effect === "write") {
+    notes.push(
+      `${name} runs once per idempotency_key within one process. For restarts and replicas, pass the key on to an API or a unique column that enforces it.`,
+    );
   }
-  const places = sites.map(({ source, line }) => `${source.path}:${line}`).join(", ");
-  const reason = site
-    ? `An McpServer is built in several places: ${places}.`
-    : "No file builds the server with `new McpServer(...)`.";
-  const lines: [string, string] = [
-    importLine(register, from, style) + style.semicolon,
-    `${register}(server)${style.semicolon}`,
-  ];
-  return {
-    plan,
-    notes,
-    manual: {
-      reason: `${reason} Add these two lines yourself, the call before the server connects (the path is from ${model.path}):`,
-      lines,
-    },
-  };
-}
-
-/** The nearest `tools` folder with source in it, from the server's file upwards, or a new one. */
-function toolsFolder(serverPath: string, paths: string[]): string {
-  const beside = posix.dirname(serverPath);
-  // A `tools` folder outside `src` holds a repository's scripts, and is not compiled with it.
-  for (let folder = beside; folder !== "."; folder = posix.dirname(folder)) {
-    if (paths.some((path) => path.startsWith(`${folder}/tools/`))) return `${folder}/tools`;
-  }
-  return posix.join(beside, "tools");
+  return notes;
 }

@@ -2,7 +2,7 @@ import { literal } from "../../../core/render.js";
 import type { Field, Shape } from "../../../core/tool-spec.js";
 import { propertyKey } from "../zod.js";
 
-// For SDK v2 without a zod that it accepts. These cover the shapes that --input can describe.
+// For projects whose zod cannot give JSON Schema. These cover the shapes that --input can describe.
 
 function schemaOf(shape: Shape): object {
   const { description } = shape;

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, UsageError } from "../../../core/errors.js";
 import { plainText } from "../../../core/text.js";
@@ -26,6 +26,10 @@ export function readManifest(root: string): Manifest {
 export const declaredRange = (manifest: Manifest, name: string): string | undefined =>
   ({ ...manifest.peerDependencies, ...manifest.devDependencies, ...manifest.dependencies })[name];
 
+/** Whether a package is declared, or installed for another's sake. */
+export const hasPackage = (root: string, name: string): boolean =>
+  Boolean(declaredRange(readManifest(root), name) ?? findUp(join("node_modules", name), root));
+
 /** Whether the version of a package that the project will run is below `major.minor`. */
 export function isOlder(root: string, name: string, major: number, minor: number): boolean {
   const path = join("node_modules", name, "package.json");
@@ -35,21 +39,6 @@ export function isOlder(root: string, name: string, major: number, minor: number
     : (declaredRange(readManifest(root), name) ?? "");
   const [, caret, first, second] = /^(?:(\^)|~)?(\d+)(?:\.(\d+))?/.exec(version) ?? [];
   return Number(first) < major || (Number(first) === major && !caret && Number(second) < minor);
-}
-
-const skippedFolder = /^(\..*|__.*__|node_modules|dist|build|out|coverage|tests?|e2e|fixtures)$/;
-const sourceFile = /(?<!\.(d|test|spec))\.([cm]?ts|tsx)$/;
-
-/** The project's TypeScript, without its tests, build output and nested packages. */
-export function listSources(root: string, folder = ""): string[] {
-  return readdirSync(join(root, folder), { withFileTypes: true })
-    .flatMap((entry) => {
-      const path = folder + entry.name;
-      if (!entry.isDirectory()) return entry.isFile() && sourceFile.test(path) ? path : [];
-      const skip = skippedFolder.test(entry.name) || existsSync(join(root, path, "package.json"));
-      return skip ? [] : listSources(root, `${path}/`);
-    })
-    .sort();
 }
 
 /** The file that starts the built server, relative to the root, if package.json names one. */

@@ -1,52 +1,117 @@
-import type { Node } from "@babel/types";
-import { sdkMajorOf, type Source } from "./source.js";
+import type { CallExpression, Node } from "@babel/types";
+import { type Export, isMcpHandler, isServerClass, resolver } from "./bindings.js";
+import { bare, lastName, type Source, textOf, walk } from "./source.js";
 
-/** A place where one of the SDK's servers is constructed. */
-export interface Site {
-  source: Source;
-  className: "McpServer" | "Server";
-  /** The module that the class is imported from. */
-  module: string;
-  line: number;
-  construction: Node;
-  /** The statement that names the new server, if a call can follow it. */
-  naming?: { statement: Node; name: string };
+export interface Span {
+  start: number;
+  end: number;
 }
 
-export function findSites(source: Source): Site[] {
-  const classes = importedClasses(source);
+/** How a call of one of the tool file's functions fits into the project's code. */
+export type Edit =
+  /** `register(server)` follows this statement. */
+  | { how: "after"; span: Span; server: string }
+  /** `register(server)` comes first in this block. */
+  | { how: "inside"; span: Span; server: string }
+  /** This body of an arrow function becomes a block that starts with `register(server)`. */
+  | { how: "before-value"; span: Span; server: string }
+  /** This function is called with `register(server)`. */
+  | { how: "through"; span: Span }
+  /** The call goes around this expression, and returns a stand-in for it. */
+  | { how: "around"; span: Span };
+
+/** A place where a server is made, or where it gets its tools. It holds no syntax tree. */
+export interface Site {
+  /**
+   * A server of that class is constructed; mcp-handler hands one over; a `tools/list` or
+   * `tools/call` handler is set; or the method that adds tools is replaced.
+   */
+  kind: "McpServer" | "FastMCP" | "Server" | "mcp-handler" | "list" | "call" | "patch";
+  /** The library, where the place shows it. */
+  module?: string;
+  path: string;
+  line: number;
+  /** Absent if no insertion is known to be safe. */
+  edit?: Edit;
+  /** The import that a new one follows. Without one, it goes before the statement at `top`. */
+  lastImport?: Span;
+  top: number;
+}
+
+const spanOf = (node: Node): Span => ({ start: node.start!, end: node.end! });
+
+const handlerKinds = new Map<string | undefined, Site["kind"]>([
+  ["ListToolsRequestSchema", "list"],
+  ["tools/list", "list"],
+  ["CallToolRequestSchema", "call"],
+  ["tools/call", "call"],
+]);
+
+export function findSites(source: Source, aliases: Map<string, Export>): Site[] {
+  const resolve = resolver(source);
+
+  function classOf(callee: Node): Export | undefined {
+    const imported = resolve(callee);
+    if (imported && isServerClass(imported)) return imported;
+    // `Server` of node:http is not the project's re-export of the SDK's.
+    if (imported && !/^([.#~]|@\/|src\/)/.test(imported.module)) return undefined;
+    return aliases.get(imported && imported.name !== "*" ? imported.name : textOf(source, callee));
+  }
+
+  function recognise(
+    node: Node,
+    above: Node[],
+  ): Pick<Site, "kind" | "module" | "edit"> | undefined {
+    if (node.type === "NewExpression") {
+      const found = classOf(node.callee);
+      if (!found) return undefined;
+      const edit = afterNaming(source, above) ?? { how: "around", span: spanOf(node) };
+      return { kind: found.name as Site["kind"], module: found.module, edit };
+    }
+    if (node.type === "AssignmentExpression") {
+      const target = bare(node.left);
+      if (target.type !== "MemberExpression") return undefined;
+      if (!/^(addTool|registerTool)$/.test(lastName(target) ?? "")) return undefined;
+      const [program, statement, deeper] = above;
+      const server = textOf(source, bare(target.object));
+      const isTopLevel = program && statement?.type === "ExpressionStatement" && !deeper;
+      return {
+        kind: "patch",
+        edit: isTopLevel ? { how: "after", span: spanOf(statement), server } : undefined,
+      };
+    }
+    if (node.type !== "CallExpression" && node.type !== "OptionalCallExpression") return undefined;
+    const [first, handler] = node.arguments;
+    if (first && handler && lastName(node.callee) === "setRequestHandler") {
+      const method = bare(first);
+      const kind = handlerKinds.get(resolve(method)?.name ?? lastName(method));
+      const isPlain = node.arguments.length === 2 && handler.type !== "SpreadElement";
+      return kind && { kind, edit: isPlain ? { how: "around", span: spanOf(handler) } : undefined };
+    }
+    const called = resolve(node.callee);
+    if (called?.name !== "createMcpHandler" || !isMcpHandler(called.module)) return undefined;
+    return { kind: "mcp-handler", module: called.module, edit: inInitializer(first) };
+  }
+
   const sites: Site[] = [];
-  walk(source.program, [], (node, ancestors) => {
-    if (node.type !== "NewExpression") return;
-    const found = classes.get(textOf(source, node.callee));
+  walk(source.program, (node, above) => {
+    const found = recognise(node, above);
     if (!found) return;
-    const naming = findNaming(source, ancestors);
-    sites.push({ source, ...found, line: node.loc!.start.line, construction: node, naming });
+    // Compiled to CommonJS, an import below the call would not have run yet.
+    const lastImport = source.imports.findLast(({ end }) => end! < node.start!);
+    sites.push({
+      ...found,
+      path: source.path,
+      line: node.loc!.start.line,
+      lastImport: lastImport && spanOf(lastImport),
+      top: source.program.body[0]!.start!,
+    });
   });
   return sites;
 }
 
-/** The SDK's server classes, by the way this file spells them. */
-function importedClasses({ imports }: Source): Map<string, Pick<Site, "className" | "module">> {
-  const classes = new Map<string, Pick<Site, "className" | "module">>();
-  for (const { source, specifiers } of imports) {
-    if (!sdkMajorOf(source.value)) continue;
-    for (const specifier of specifiers) {
-      for (const className of ["McpServer", "Server"] as const) {
-        const found = { className, module: source.value };
-        if (specifier.type !== "ImportSpecifier") {
-          classes.set(`${specifier.local.name}.${className}`, found);
-        } else if ("name" in specifier.imported && specifier.imported.name === className) {
-          classes.set(specifier.local.name, found);
-        }
-      }
-    }
-  }
-  return classes;
-}
-
 /** Recognises `const server = new …`, exported or not, and `this.server = new …`. */
-function findNaming(source: Source, ancestors: Node[]): Site["naming"] {
+function afterNaming(source: Source, ancestors: Node[]): Edit | undefined {
   const [parent, ...above] = ancestors.toReversed();
   let target: Node;
   if (parent?.type === "VariableDeclarator" && parent.id.type === "Identifier") {
@@ -59,17 +124,24 @@ function findNaming(source: Source, ancestors: Node[]): Site["naming"] {
   } else return;
   const [statement, block] = above;
   if (block?.type !== "Program" && block?.type !== "BlockStatement") return;
-  const name = target.type === "Identifier" ? target.name : textOf(source, target);
-  return { statement: statement!, name };
+  const server = target.type === "Identifier" ? target.name : textOf(source, target);
+  return { how: "after", span: spanOf(statement!), server };
 }
 
-const textOf = ({ text }: Source, node: Node): string => text.slice(node.start!, node.end!);
-
-function walk(node: Node, ancestors: Node[], visit: (node: Node, ancestors: Node[]) => void): void {
-  visit(node, ancestors);
-  ancestors.push(node);
-  for (const child of Object.values(node).flat()) {
-    if (typeof child?.type === "string") walk(child, ancestors, visit);
+/** mcp-handler makes the server itself, and passes it to the function that it is given. */
+function inInitializer(given: CallExpression["arguments"][number] | undefined): Edit | undefined {
+  if (given?.type === "Identifier" || given?.type === "MemberExpression") {
+    return { how: "through", span: spanOf(given) };
   }
-  ancestors.pop();
+  const setup = given && bare(given);
+  if (setup?.type !== "ArrowFunctionExpression" && setup?.type !== "FunctionExpression") return;
+  const { params, body } = setup;
+  if (params[0]?.type !== "Identifier") return;
+  const server = params[0].name;
+  if (body.type === "BlockStatement") return { how: "inside", span: spanOf(body), server };
+  const start = (body.extra?.parenStart as number | undefined) ?? body.start!;
+  return { how: "before-value", span: { start, end: setup.end! }, server };
 }
+
+export const placesOf = (sites: Pick<Site, "path" | "line">[]): string =>
+  sites.map(({ path, line }) => `${path}:${line}`).join(", ");

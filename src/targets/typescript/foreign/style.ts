@@ -1,3 +1,7 @@
+import { join } from "node:path";
+import { readText } from "../../../system/files.js";
+import { detached } from "./files.js";
+import { declaredRange, readManifest } from "./project.js";
 import type { Source } from "./source.js";
 
 /** How a project writes its code, as far as a new file and two new lines need to know. */
@@ -11,29 +15,49 @@ export interface Style {
   extension: ".js" | ".ts" | "";
 }
 
-/** Reads the style of `model`, and from the other files what that one does not show. */
-export function detectStyle(model: Source, texts: string[]): Style {
+const cluePatterns = {
+  relativeImport: /\bfrom\s*["'](\.\.?\/[^"'\n]*?(?<!\.json))["']/,
+  indent: /^\S.*[{([]\r?\n(\t| +)[^\s*]/m,
+  zodImport: /^(import (?:z|\* as z|\{ ?z ?\}) from ["']zod(?:\/v[34])?["'])/m,
+};
+
+/** Samples of the project's code. One file may not show them all. */
+export type Clues = Partial<Record<keyof typeof cluePatterns, string>>;
+
+/** Fills in what `known` lacks from one more file. */
+export function addClues(known: Clues, text: string): Clues {
+  const clues = { ...known };
+  for (const key of Object.keys(cluePatterns) as (keyof Clues)[]) {
+    const match = known[key] ? null : cluePatterns[key].exec(text);
+    if (match) clues[key] = detached(match[1]);
+  }
+  return clues;
+}
+
+export const lineEndOf = (text: string): Style["eol"] =>
+  /\r?\n/.exec(text)?.[0] === "\r\n" ? "\r\n" : "\n";
+
+export function detectStyle(root: string, model: Source, clues: Clues): Style {
   const [first] = model.imports;
-  const all = [model.text, ...texts];
-  const relative = firstMatch(all, /\bfrom\s*["'](\.\.?\/[^"'\n]*?(?<!\.json))["']/);
+  const { indent = "  ", relativeImport } = clues;
   return {
     quote: model.text[first?.source.start ?? -1] === "'" ? "'" : '"',
     semicolon: !first || model.text[first.end! - 1] === ";" ? ";" : "",
-    indent: firstMatch(all, /^\S.*[{([]\r?\n(\t| +)[^\s*]/m) ?? "  ",
-    eol: /\r?\n/.exec(model.text)?.[0] === "\r\n" ? "\r\n" : "\n",
-    extension: relative === undefined ? ".js" : extensionOf(relative),
+    indent,
+    eol: lineEndOf(model.text),
+    extension: relativeImport ? extensionOf(relativeImport) : firstExtension(root),
   };
+}
+
+/** For a project that has no relative import yet. */
+function firstExtension(root: string): Style["extension"] {
+  // Next.js does not look for a.ts when it is asked for a.js, and neither does `node a.ts`.
+  if (declaredRange(readManifest(root), "next")) return "";
+  const config = readText(join(root, "tsconfig.json")) ?? "";
+  return /^[^/\n]*"allowImportingTsExtensions"\s*:\s*true/m.test(config) ? ".ts" : ".js";
 }
 
 function extensionOf(specifier: string): Style["extension"] {
   if (/\.[cm]?tsx?$/.test(specifier)) return ".ts";
   return /\.[cm]?jsx?$/.test(specifier) ? ".js" : "";
-}
-
-export function firstMatch(texts: string[], pattern: RegExp): string | undefined {
-  for (const text of texts) {
-    const match = pattern.exec(text);
-    if (match) return match[1];
-  }
-  return undefined;
 }

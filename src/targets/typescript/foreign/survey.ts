@@ -1,92 +1,140 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf, UsageError } from "../../../core/errors.js";
-import { declaredRange, isOlder, listSources, readManifest } from "./project.js";
-import { findSites, type Site } from "./sites.js";
-import { parseSource, sdkMajorOf, sdkPackages, type SdkMajor, type Source } from "./source.js";
-import { detectStyle, firstMatch } from "./style.js";
-import type { Dialect } from "./tool-file.js";
+import { UsageError } from "../../../core/errors.js";
+import { isFastMcp } from "./bindings.js";
+import { type Dialect, dialectOf, type Framework } from "./dialect.js";
+import { type Listing, listProject, readEach } from "./files.js";
+import { parseOrRefuse, scan, serverFiles, serverPackages } from "./scan.js";
+import { placesOf, type Site } from "./sites.js";
+import { sdkMajorOf, sdkPackages } from "./source.js";
+import { addClues, detectStyle } from "./style.js";
+import type { ToolNames } from "./tool-names.js";
 
 /** What `add-tool` has to know of a project that we did not generate. */
 export interface Survey {
   root: string;
-  /** Every source file's text, by path. */
-  texts: Map<string, string>;
-  /** Where an McpServer is built. */
+  /** Every source file. */
+  paths: string[];
+  /** The places that are to get the tool. */
   sites: Site[];
   /** The file that the new one is modelled on. */
-  model: Source;
+  model: string;
+  tools: ToolNames[];
   dialect: Dialect;
   notes: string[];
 }
 
-const ownToolHandler =
-  /\.setRequestHandler\(\s*((ListTools|CallTool)RequestSchema|["'`]tools\/(list|call)["'`])/;
+const sideFolder =
+  /^(?!src\/)(.*\/)?(examples?|demos?|samples?|scripts|docs|bench(marks?)?|evals?)\//;
+const ofKind = (sites: Site[], ...kinds: Site["kind"][]): Site[] =>
+  sites.filter(({ kind }) => kinds.includes(kind));
+const serversOf = (sites: Site[]): Site[] =>
+  ofKind(sites, "McpServer", "mcp-handler", "FastMCP", "Server");
 
 export function survey(root: string): Survey {
-  const texts = new Map(
-    listSources(root).map((path) => [path, readFileSync(join(root, path), "utf8")]),
-  );
-  const sources = [...texts]
-    .filter(([, text]) => text.includes("@modelcontextprotocol/"))
-    .map(([path, text]) => parseOrRefuse(path, text));
-  const built = sources.flatMap(findSites);
-  const sites = built.filter((site) => site.className === "McpServer");
-  if (built[0] && !sites[0]) throw lowLevelServer(built[0]);
+  const listing = listProject(root);
+  const found = scan(root, listing.sources);
+  const core = found.sites.filter(({ path }) => !sideFolder.test(path));
+  if (serversOf(core).length === 0) refuseMonorepo(root, listing);
+  const candidates = serversOf(core).length > 0 ? core : found.sites;
+  const tools = found.tools.filter(({ path }) => candidates !== core || !sideFolder.test(path));
 
-  const model = sites[0]?.source ?? sources.find(sdkOf);
-  if (!model) {
-    throw new UsageError(
-      `${root} is not an MCP server that add-tool can extend: it has no .mcp-gen folder, and no TypeScript file in it imports ${Object.values(sdkPackages).join(" or ")}. Run the command in the server's own package.`,
-    );
-  }
-  const sdk = sites[0] ? sdkMajorOf(sites[0].module)! : sdkOf(model)!;
-  if (sdk === 1 && isOlder(root, sdkPackages[1], 1, 13)) {
-    throw new UsageError(
-      `The new tool needs registerTool, and this project's ${sdkPackages[1]} is too old for it. Update that package to 1.13 or later, and try again.`,
-    );
-  }
-
-  const all = [model.text, ...texts.values()];
-  const ownImport = firstMatch(
-    all,
-    /^(import (?:z|\* as z|\{ ?z ?\}) from ["']zod(?:\/v[34])?["'])/m,
+  const { framework, servers } = chooseServers(root, candidates, tools);
+  // A file in src can be imported from anywhere, but may not be able to import from outside.
+  const main = servers.find(({ path }) => path.startsWith("src/")) ?? servers[0] ?? found.importer;
+  if (!main) throw noServer(root, listing);
+  const model = parseOrRefuse(main.path, readFileSync(join(root, main.path), "utf8"));
+  const clues = { ...found.clues, ...addClues({}, model.text) };
+  const module = main.module!;
+  // Without a construction, the import may be of any of the SDK's modules.
+  const sdk = servers[0] ? undefined : sdkMajorOf(module);
+  const dialect = dialectOf(
+    root,
+    {
+      framework: isFastMcp(module) ? "fastmcp" : framework,
+      module: sdk ? sdkPackages[sdk] + (sdk === 1 ? "/server/mcp.js" : "") : module,
+      style: detectStyle(root, model, clues),
+    },
+    clues.zodImport,
   );
-  const hasZod = Boolean(ownImport ?? declaredRange(readManifest(root), "zod"));
-  const usesZod =
-    sdk === 1 || (hasZod && !isOlder(root, "zod", 4, 2) && !ownImport?.includes("zod/v3"));
-  const dialect = {
-    sdk,
-    module: sites[0]?.module ?? (sdk === 1 ? `${sdkPackages[1]}/server/mcp.js` : sdkPackages[2]),
-    zodImport: usesZod ? (ownImport ?? 'import { z } from "zod"') : undefined,
-    style: detectStyle(model, all),
-  };
-  const notes = usesZod && !hasZod ? ["The tool imports zod: add it to your dependencies."] : [];
-  const [handler] = [...texts].find(([, text]) => ownToolHandler.test(text)) ?? [];
-  if (handler) {
+
+  // One file cannot serve both major versions of the SDK.
+  const served = servers.filter(
+    (site) => (sdkMajorOf(site.module!) ?? dialect.sdk) === dialect.sdk,
+  );
+  const handlers = ofKind(candidates, "list", "call");
+  const sites = framework === "handlers" ? handlers : afterPatch(served, candidates);
+
+  const notes = dialect.needsZod ? ["The tool imports zod: add it to your dependencies."] : [];
+  const left = [
+    ...serversOf(found.sites)
+      .filter((site) => !served.includes(site))
+      .map((site) => placesOf([site])),
+    ...serverFiles(root, listing.scripts),
+  ];
+  if (left.length > 0) {
     notes.push(
-      `${handler} sets its own tools/list or tools/call handler. That hides the new tool unless it passes requests on.`,
+      `These also make a server, which does not get the tool, as it is an example or a script, is JavaScript, or uses another library: ${left.join(", ")}.`,
     );
   }
-  return { root, texts, sites, model, dialect, notes };
-}
-
-const sdkOf = ({ imports }: Source): SdkMajor | undefined =>
-  imports.map(({ source }) => sdkMajorOf(source.value)).find(Boolean);
-
-function parseOrRefuse(path: string, text: string): Source {
-  try {
-    return parseSource(path, text);
-  } catch (error) {
-    throw new UsageError(`${path} does not parse: ${messageOf(error)}. Mend it and try again.`);
+  if (framework !== "handlers" && handlers[0] && ofKind(candidates, "Server").length === 0) {
+    notes.push(
+      `${handlers[0].path} sets its own tools/list or tools/call handler. That hides the new tool unless it passes requests on.`,
+    );
   }
+  return { root, paths: listing.sources, sites, model: main.path, tools, dialect, notes };
 }
 
-const lowLevelServer = ({ source, line }: Site): UsageError =>
-  new UsageError(
-    [
-      `${source.path}:${line} builds the SDK's low-level Server, which has no registerTool, so nothing was written. Either:`,
-      "  - add the tool by hand: its name, description and inputSchema to your tools/list handler, and a branch for it to your tools/call handler; or",
-      "  - replace Server with McpServer, move those two handlers to registerTool calls, and run this command again.",
-    ].join("\n"),
+/** One tool file fits one framework. */
+function chooseServers(
+  root: string,
+  sites: Site[],
+  tools: ToolNames[],
+): { framework: Framework; servers: Site[] } {
+  const fast = ofKind(sites, "FastMCP");
+  const high = ofKind(sites, "McpServer", "mcp-handler");
+  const low = ofKind(sites, "Server");
+  if (fast.length > high.length) return { framework: "fastmcp", servers: fast };
+  const hasHandlers = ofKind(sites, "list")[0] && ofKind(sites, "call")[0];
+  // Some projects make an McpServer only to set handlers on the Server inside it.
+  const registers = () => {
+    for (const [, text] of readEach(
+      root,
+      tools.map(({ path }) => path),
+    )) {
+      if (/\.(registerTool|tool)\s*[(<]/.test(text)) return true;
+    }
+    return false;
+  };
+  if (high[0] ? hasHandlers && !registers() : low[0]) {
+    return { framework: "handlers", servers: low[0] ? low : high };
+  }
+  return { framework: "register", servers: high };
+}
+
+/** A project that replaces its server's `addTool` or `registerTool` wants every tool to go through that. */
+function afterPatch(servers: Site[], all: Site[]): Site[] {
+  const patch = ofKind(all, "patch").findLast(
+    ({ path, edit }) => edit && path === servers[0]?.path,
   );
+  return patch && servers.length === 1 ? [patch] : servers;
+}
+
+function refuseMonorepo(root: string, { packages }: Listing): void {
+  const found = serverPackages(root, packages);
+  if (found.length === 0) return;
+  throw new UsageError(
+    [`${root} has no server of its own. Run the command in one of these packages:`, ...found].join(
+      "\n  ",
+    ),
+  );
+}
+
+function noServer(root: string, { scripts }: Listing): UsageError {
+  const [script] = serverFiles(root, scripts);
+  return new UsageError(
+    script
+      ? `The server in ${script} is JavaScript, and add-tool writes only TypeScript. Nothing was written.`
+      : `${root} is not an MCP server that add-tool can extend: it has no .mcp-gen folder, and no TypeScript file in it imports a server from ${Object.values(sdkPackages).join(", ")}, fastmcp or mcp-handler. With another library, add the tool by hand.`,
+  );
+}
