@@ -7,7 +7,6 @@ import { findForeign } from "../targets/registry.js";
 import type { EditOptions } from "./editing.js";
 
 export interface ForeignAddition extends ForeignTool {
-  name: string;
   kind: Kind;
 }
 
@@ -26,6 +25,6 @@ export async function addForeignTool(
   return transaction(root, options, async (save) => {
     const tool = await part.planTool(root, spec);
     save(tool.plan);
-    return { ...tool, name: spec.name, kind: request.kind };
+    return { ...tool, kind: request.kind };
   });
 }

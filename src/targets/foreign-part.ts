@@ -2,8 +2,11 @@ import type { Plan } from "../core/plan.js";
 import type { Kind, ToolSpec } from "../core/tool-spec.js";
 
 export interface ForeignTool {
+  /** The tool's name, spelled as the project spells its others. */
+  name: string;
+  /** Its first change creates the tool's file. */
   plan: Plan;
-  /** The lines that the user must add, if there is not exactly one place for them. */
+  /** The lines that the user must add, where they cannot be inserted safely. */
   manual?: { reason: string; lines: string[] };
   notes: string[];
 }
