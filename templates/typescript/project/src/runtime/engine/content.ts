@@ -1,12 +1,13 @@
 // The checks on all content that leaves the server: a tool's, a resource's and a prompt's.
 import { z } from "zod";
 import type { ContentBlock } from "../api/content.js";
-import { NotJson, toPlain } from "../store/json.js";
+import { NotJson, TooLong, toPlain, type PlainOptions } from "../store/json.js";
 import { Refusal } from "./refusal.js";
 import { safeText } from "./text.js";
 
 /** Base64 of images, audio and files in one result: 7.5 MB of bytes. */
 const MAX_MEDIA_CHARS = 10_000_000;
+const ASK_FOR_LESS = "Ask for less: a lower limit, a narrower filter, or one page at a time.";
 
 // Lazy, because most servers never return a block of their own.
 const blockSchema = z.lazy(() => {
@@ -42,10 +43,16 @@ export class UnsendableResult extends Refusal {
 }
 
 /** As `toPlain`, but what JSON cannot hold is an error for the client. */
-export function plainResult(value: unknown, bigIntAsText?: boolean): unknown {
+export function plainResult(value: unknown, options: PlainOptions = {}): unknown {
+  // Up to this size a result is copied whole, so that `checkSize` can say how large it is.
+  const maxChars = Math.max(MAX_MEDIA_CHARS, options.maxChars ?? Infinity);
   try {
-    return toPlain(value, bigIntAsText);
+    return toPlain(value, { ...options, maxChars });
   } catch (error) {
+    if (error instanceof TooLong) {
+      const problem = `The result has over ${maxChars} characters, and the limit is ${options.maxChars}.`;
+      throw new UnsendableResult("too_large", problem, ASK_FOR_LESS);
+    }
     if (!(error instanceof NotJson)) throw error;
     const problem = `The result cannot be sent as JSON: ${error.message}.`;
     throw new UnsendableResult(
@@ -66,7 +73,7 @@ export function checkedBlock(given: ContentBlock): ContentBlock {
 export function checkSize(
   blocks: ContentBlock[],
   maxTextChars: number,
-  advice: string = "Ask for less: a lower limit, a narrower filter, or one page at a time.",
+  advice: string = ASK_FOR_LESS,
 ): void {
   let text = 0;
   let media = 0;

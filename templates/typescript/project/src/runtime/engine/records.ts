@@ -1,7 +1,8 @@
 // How `ctx.store` and handles reach the store during one execution.
 import { MidwayError } from "../api/errors.js";
-import { toPlain } from "../store/json.js";
+import { TooLong, toPlain } from "../store/json.js";
 import { put } from "../store/scope.js";
+import { StoreUnavailable, type Write } from "../store/store.js";
 import { Transaction } from "../store/transaction.js";
 import { CONFLICT, Queues, untilNoConflict } from "./conflicts.js";
 import type { Execution } from "./execution.js";
@@ -36,25 +37,36 @@ export class ImmediateRecords implements Records {
   }
 
   change<T>(_key: string, step: (tx: Transaction) => Promise<T>): Promise<T> {
-    return this.#commit(step, 1);
+    return this.#transact(step, async (tx) => {
+      this.changes++;
+      const landed = await tx.commit();
+      if (!landed) this.changes--;
+      return landed;
+    });
   }
 
   refresh<T>(step: (tx: Transaction) => Promise<T>): Promise<T> {
-    return this.#commit(step, 0);
+    // A store that is full or read-only cannot prolong the record, but what was read is still good.
+    return this.#transact(step, (tx) =>
+      tx.commit().catch((error: unknown) => {
+        if (error instanceof StoreUnavailable) return true;
+        throw error;
+      }),
+    );
   }
 
   save(tx: Transaction, key: string, value: unknown, ttlMs?: number): void {
     save(this.request, tx, key, value, ttlMs);
   }
 
-  #commit<T>(step: (tx: Transaction) => Promise<T>, changes: number): Promise<T> {
+  #transact<T>(
+    step: (tx: Transaction) => Promise<T>,
+    commit: (tx: Transaction) => Promise<boolean>,
+  ): Promise<T> {
     const { scope, engine } = this.request;
     return untilNoConflict(scope, engine.queues, this.execution, async (tx) => {
       const result = await step(tx);
-      this.changes += changes;
-      if (await tx.commit()) return result;
-      this.changes -= changes;
-      return CONFLICT;
+      return (await commit(tx)) ? result : CONFLICT;
     });
   }
 }
@@ -83,9 +95,12 @@ function save(
       `That is too much to store, so it was not stored: ${what} at most ${limit} characters (MCP_MAX_RECORD_CHARS).`,
     );
   if (value === undefined) throw new TypeError("Cannot store undefined: it is not JSON.");
-  // Long text is refused before it is copied, which could exhaust the memory.
-  if (typeof value === "string" && value.length > max) throw tooLarge("a record holds", max);
-  const write = put(key, toPlain(value), ttlMs);
+  let write: Write;
+  try {
+    write = put(key, toPlain(value, { maxChars: max }), ttlMs);
+  } catch (error) {
+    throw error instanceof TooLong ? tooLarge("a record holds", max) : error;
+  }
   if (write.value!.length > max) throw tooLarge("a record holds", max);
   if (tx.pendingChars + write.value!.length > LARGEST_RECORDS * max) {
     throw tooLarge("one call stores", LARGEST_RECORDS * max);

@@ -19,11 +19,12 @@ export async function toResult(
 ): Promise<ToolResult> {
   if (returned instanceof Finished) return returned.result;
   const { output, longRunning, maxResultChars } = definition;
+  const maxChars = maxResultChars ?? request.engine.settings.MCP_MAX_RESULT_CHARS;
   const given = returned instanceof Reply ? returned : new Reply(returned, []);
   // Only an `output` can declare a BigInt, and it lists one as a string.
   let value = output
-    ? plainResult(await output.parseAsync(given.output), true)
-    : plainResult(given.output);
+    ? plainResult(await output.parseAsync(given.output), { bigIntAsText: true, maxChars })
+    : plainResult(given.output, { maxChars });
   if (output && !isObject(value)) throw new TypeError("A tool's output must be an object.");
   if (longRunning) value = { status: "completed", ...(value !== undefined && { result: value }) };
 
@@ -32,7 +33,7 @@ export async function toResult(
     const text = typeof value === "string" ? value : (JSON.stringify(value) ?? "Done.");
     result.content.unshift({ type: "text", text: safeText(text) });
   }
-  checkSize(result.content, maxResultChars ?? request.engine.settings.MCP_MAX_RESULT_CHARS);
+  checkSize(result.content, maxChars);
   if (output || longRunning) result.structuredContent = value as Record<string, unknown>;
   if (given._meta) result._meta = plainResult(given._meta) as ToolResult["_meta"];
   return result;
