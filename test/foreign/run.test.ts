@@ -221,6 +221,7 @@ test("a fastmcp tool refuses undeclared keys, and runs a write once for each use
   expect(await pay({ cents: 1 }, { userId: "ann", token: "refreshed" })).toBe("1");
   expect(await pay({ cents: 1 }, { apiKey: "b" })).toBe("2");
   expect(await pay({ cents: 1 }, { apiKey: "c" })).toBe("3");
+  expect(await pay({ cents: 1 }, { apiKey: "c", requestId: "r2", createdAt: 5 })).toBe("3");
   expect(await pay({ cents: 1 }, { apiKey: "b" })).toBe("2");
 });
 
