@@ -82,11 +82,11 @@ each("record-names", async (vector) => {
   expect(answered.map(([key]) => key)).toEqual(refused ? [] : [record]);
 });
 
-each("configurations", ({ declared, environment, arguments: args, configuration }) => {
-  const { argv, env } = process;
+each("configurations", ({ declared, environment, configuration }) => {
+  const { env } = process;
   const cwd = vi.spyOn(process, "cwd").mockReturnValue("/home/ann");
-  onTestFinished(() => void (Object.assign(process, { argv, env }), cwd.mockRestore()));
-  Object.assign(process, { argv: ["node", "index.js", "stdio", ...args], env: environment });
+  onTestFinished(() => void ((process.env = env), cwd.mockRestore()));
+  process.env = environment;
   const settings = z.object(Object.fromEntries(declared.map((name) => [name, z.string()])));
   const identity = identityOf({ transport: "stdio", storeUrl: "sqlite:", settings });
   expect(identity.configuration).toBe(configuration);
