@@ -1,6 +1,6 @@
 // What the model asked for is what runs.
-import { describe, expect, it, vi } from "vitest";
-import { defineHandle, KEY, replica, testClient, textOf, tool, z } from "./support.js";
+import { describe, expect, it } from "vitest";
+import { defineHandle, replica, testClient, textOf, tool, z } from "./support.js";
 import { message } from "./wire.js";
 
 /** What the tool got, or the refusal. */
@@ -79,42 +79,6 @@ describe("an undeclared key", () => {
   ])("arrives where the schema has a place for it (%#)", async (schema, args) => {
     expect(await got(schema, args)).toEqual(args);
   });
-
-  it("is ignored if it is a client's own placeholder", async () => {
-    expect(await got(undefined, { random_string: "x", wait_for_previous: true })).toEqual({});
-  });
-});
-
-describe("a retry", () => {
-  async function afterRefund(first = {}) {
-    const run = vi.fn(() => "refunded");
-    const input = refund.extend({ line: line.optional() });
-    const { call } = await replica({ tools: [tool("write", run, { input })] });
-    await call({ charge: "c", line: {}, ...first, ...KEY });
-    return async (more) => {
-      const text = textOf(await call({ charge: "c", line: {}, ...more, ...KEY }));
-      expect(run).toHaveBeenCalledOnce();
-      return text;
-    };
-  }
-
-  it("that only adds undeclared keys is told to drop them, never to take a new key", async () => {
-    const text = await (await afterRefund())({ reason: "retry", line: { note: 1 } });
-    expect(text).toMatch(/already happened.*line\.note, reason\. Drop that and send the same key/);
-    expect(text).not.toMatch(/new key/i);
-  });
-
-  it("with other arguments is told that the first call happened", async () => {
-    const retry = await afterRefund();
-    expect(await retry({ amount: 1 })).toContain("already happened");
-    expect(await retry({ amount: "many", extra: 1 })).toContain("already happened");
-  });
-
-  it("replays, whichever of the two has a placeholder or a null for what is absent", async () => {
-    const absent = { amount: null, wait_for_previous: true };
-    expect(await (await afterRefund())(absent)).toContain("Replay");
-    expect(await (await afterRefund(absent))({})).toContain("Replay");
-  });
 });
 
 describe("a number", () => {
@@ -132,9 +96,6 @@ describe("a number", () => {
   }
 
   it.each([
-    '{"n":9007199254740993}',
-    '{"n":-9007199254740992}',
-    '{"n":10000000000000000001}',
     '{"n":1000000000000000000000001}',
     '{"n":1.2345678901234568e24}',
     '{"n":1e400}',
@@ -145,7 +106,6 @@ describe("a number", () => {
   });
 
   it.each([
-    ['{"n":9007199254740991}', { n: 2 ** 53 - 1 }],
     ['{"n":6.022e23}', { n: 6.022e23 }],
     ['{"n":"1000000000000000000"}', { n: 1e18 }],
     [

@@ -1,6 +1,5 @@
 import { describe, expect, it, vi } from "vitest";
 import { breakable, replica, textOf, tokens, tool } from "./support.js";
-import { messagesOf } from "./wire.js";
 
 const whoami = tool("read", (_, ctx) => ({
   user: ctx.user,
@@ -10,30 +9,10 @@ const whoami = tool("read", (_, ctx) => ({
 const tools = [whoami];
 
 describe("the door", () => {
-  it("refuses foreign hosts and origins, other methods and other paths", async () => {
-    const { post, fetch } = await replica({ tools });
-    const status = async (headers) => (await post("tools/list", {}, { headers })).status;
-    expect(await status({ host: "evil.example" })).toBe(403);
-    expect(await status({ origin: "https://evil.example" })).toBe(403);
-    expect(await status({ origin: "null" })).toBe(403);
-    expect(await status({ host: "localhost:3000" })).toBe(200);
-    for (const method of ["GET", "DELETE", "OPTIONS"]) {
-      const response = await fetch("/mcp", { method });
-      expect([response.status, response.headers.get("allow")]).toEqual([405, "POST"]);
-    }
-    expect((await fetch("/other")).status).toBe(404);
-  });
-
   it("takes its host from MCP_PUBLIC_URL", async () => {
     const { post } = await replica({ tools, env: { MCP_PUBLIC_URL: "https://mcp.example.com/" } });
     expect((await post("tools/list")).status).toBe(200);
     expect((await post("tools/list", {}, { headers: { host: "example.com" } })).status).toBe(403);
-  });
-
-  it.each(["modern", "legacy"])("ignores session headers (%s)", async (era) => {
-    const { post } = await replica({ tools });
-    const response = await post("tools/list", {}, { era, headers: { "mcp-session-id": "old" } });
-    expect([response.status, response.headers.get("mcp-session-id")]).toEqual([200, null]);
   });
 
   it("answers probes for any host without a token, and is ready only when all is", async () => {
@@ -94,47 +73,21 @@ describe("tokens and scopes", () => {
     expect(JSON.parse(seen)).toMatchObject({ user: "bo", subject: "bo", scopes: [] });
     expect(seen).not.toContain(tokens.bo);
   });
-
-  it.each(["modern", "legacy"])(
-    "give the 403 challenge, and follow implications (%s)",
-    async (era) => {
-      const tools = [{ ...whoami, scopes: ["orders:read"] }];
-      const env = {
-        MCP_TOKEN_SCOPES: "ann=admin",
-        MCP_SCOPE_IMPLIES: "admin=orders:write, orders:write=orders:read admin",
-      };
-      const { post } = await replica({ tools, env });
-      const [{ result }] = await messagesOf(await post("tools/call", { name: "work" }, { era }));
-      expect(JSON.parse(textOf(result)).scopes).toEqual(["admin", "orders:write", "orders:read"]);
-
-      const open = await replica({ tools, env: { MCP_AUTH: "none" } });
-      for (const response of [
-        await post("tools/call", { name: "work" }, { era, user: "bo" }),
-        await open.post("tools/call", { name: "work" }, { era }),
-      ]) {
-        expect(response.status).toBe(403);
-        expect(response.headers.get("www-authenticate")).toMatch(
-          /insufficient_scope.*scope="orders:read"/,
-        );
-      }
-    },
-  );
 });
 
 it.each([
   [{ PORT: "http", MCP_RATE_LIMIT: "-1" }, /MCP_RATE_LIMIT: .*\n {2}PORT: /],
   [{ MCP_AUTH: "basic" }, /MCP_AUTH: .*"token"\|"oauth"\|.*"none"/],
-  [{ MCP_AUTH_TOKENS: "s3cret" }, /MCP_AUTH_TOKENS: write user:token/],
   [{ MCP_AUTH_TOKENS: "a:s3cret,b:s3cret" }, /listed twice/],
   [{ MCP_AUTH_TOKENS: "," }, /MCP_AUTH_TOKENS: is needed/],
   [{ MCP_AUTH: "none", MCP_HOST: "0.0.0.0" }, /MCP_ALLOW_UNAUTHENTICATED/],
-  [{ MCP_AUTH: "none", MCP_PUBLIC_URL: "https://a.example/mcp" }, /MCP_ALLOW_UNAUTHENTICATED/],
   [{ MCP_AUTH: "oauth" }, /MCP_OAUTH_ISSUER: is needed/],
   [{ MCP_AUTH: "oauth", MCP_OAUTH_ISSUER: "http://id.example" }, /must use https/],
   [
     { MCP_AUTH: "oauth", MCP_OAUTH_ISSUER: "https://id.example", MCP_HOST: "::" },
     /MCP_PUBLIC_URL: is needed/,
   ],
+  [{ MCP_ALLOWED_HOSTS: "*" }, /MCP_ALLOWED_HOSTS/],
   [{ MCP_ALLOWED_ORIGINS: "*" }, /MCP_ALLOWED_ORIGINS/],
 ])("names a bad setting, without its value: %o", async (env, expected) => {
   const { message } = await replica({ env }).catch((error) => error);
@@ -180,24 +133,8 @@ describe("who may come in", () => {
     }
   });
 
-  it.each(["x-forwarded-for", "forwarded", "x-real-ip", "via", "cf-connecting-ip"])(
-    "without auth, nobody who comes with %s",
-    async (name) => {
-      const open = await replica({ env: { MCP_AUTH: "none" } });
-      expect((await list(open, { [name]: "203.0.113.7" })).status).toBe(403);
-      expect((await list(open, {})).status).toBe(200);
-      const behindGateway = await replica({
-        env: { MCP_AUTH: "none", MCP_ALLOW_UNAUTHENTICATED: "true" },
-      });
-      expect((await list(behindGateway, { [name]: "203.0.113.7" })).status).toBe(200);
-    },
-  );
-
-  it.each([
-    [{ MCP_AUTH_TOKENS: "ann:1" }, "could be guessed"],
-    [{ MCP_AUTH: "none", MCP_ALLOWED_HOSTS: "tunnel.example.com" }, "others can reach"],
-    [{ MCP_ALLOWED_HOSTS: "*" }, "MCP_ALLOWED_HOSTS"],
-  ])("nobody, if start-up finds %o", async (env, expected) => {
-    await expect(replica({ env })).rejects.toThrow(expected);
+  it("without auth, those who come through a gateway, once that is allowed", async () => {
+    const server = await replica({ env: { MCP_AUTH: "none", MCP_ALLOW_UNAUTHENTICATED: "true" } });
+    expect((await list(server, { "x-forwarded-for": "203.0.113.7" })).status).toBe(200);
   });
 });

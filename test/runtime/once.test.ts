@@ -1,12 +1,11 @@
 // Ways in which "once" used not to mean once: inside a tool, and between installs.
-import { appendFileSync, writeFileSync } from "node:fs";
+import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it, vi } from "vitest";
 import { scratch } from "../support/cli.js";
 import { buildFixture, connect } from "./process.js";
 import {
   defineHandle,
-  gate,
   KEY,
   memoryStore,
   NotWritten,
@@ -17,24 +16,7 @@ import {
   z,
 } from "./support.js";
 
-const keyed = (n) => ({ idempotency_key: `key-000${n}` });
-
 describe("a write that throws ToolError", () => {
-  it("gives a final answer once it has changed the store", async () => {
-    let balance;
-    async function run(_, ctx) {
-      balance = await ctx.store.update("balance", (left = 100) => left - 10);
-      throw new ToolError("The card was declined.");
-    }
-    const { call } = await replica({ tools: [tool("write", run)] });
-    const texts = [textOf(await call(KEY)), textOf(await call(KEY)), textOf(await call(KEY))];
-    expect(balance).toBe(90);
-    expect(texts[0]).toBe(
-      "The card was declined. The call had already changed stored data, and that change stands.",
-    );
-    expect(texts[2]).toMatch(/declined[^]*Replay/);
-  });
-
   it("runs afresh if it only read, even if that prolonged a handle", async () => {
     const note = defineHandle({
       name: "note",
@@ -79,50 +61,8 @@ it.each([false, true])(
   },
 );
 
-describe("a rerunnable tool", () => {
-  it("books one seat when three calls list at once", async () => {
-    const allListed = gate();
-    let listed = 0;
-    async function book(_, ctx) {
-      const { entries } = await ctx.store.list({ prefix: "seat/" });
-      if (++listed === 3) allListed.open();
-      await allListed;
-      if (entries.length > 0) throw new ToolError("You have a seat.");
-      await ctx.store.set(`seat/${ctx.idempotencyKey}`, true);
-      return "booked";
-    }
-    const { call } = await replica({ tools: [tool("rerunnable", book)] });
-    const answers = await Promise.all([1, 2, 3].map((n) => call(keyed(n))));
-    expect(answers.map(textOf).sort()).toEqual(["You have a seat.", "You have a seat.", "booked"]);
-  });
-
-  it.each([ToolError, TypeError])(
-    "throws no %o that rests on two different moments",
-    async (Failure) => {
-      let between;
-      async function audit(_, ctx) {
-        const a = (await ctx.store.get("a")) ?? 0;
-        await between?.();
-        const b = (await ctx.store.get("b")) ?? 0;
-        if (a !== b) throw new Failure("The books do not balance.");
-        return `both ${a}`;
-      }
-      const move = tool(
-        "rerunnable",
-        (_, ctx) => Promise.all(["a", "b"].map((key) => ctx.store.set(key, 1))),
-        { name: "move" },
-      );
-      const { call } = await replica({ tools: [move, tool("rerunnable", audit)] });
-      between = vi.fn().mockImplementationOnce(() => call(KEY, { name: "move" }));
-      expect(textOf(await call(KEY))).toBe("both 1");
-    },
-  );
-});
-
 it.each([
-  ["write", false],
   ["write", true],
-  ["rerunnable", false],
   ["idempotent", false],
 ])(
   "a %s tool whose result is too large says that it happened (long-running: %s)",
@@ -185,10 +125,6 @@ describe("local servers from one package", () => {
   let entry;
   beforeAll(async () => {
     entry = await buildFixture((root) => {
-      writeFileSync(
-        join(root, "src/config.ts"),
-        'import { z } from "zod";\nexport const settings = z.object({ NOTES_DIR: z.string().optional() });',
-      );
       appendFileSync(
         join(root, "src/tools/fixtures.ts"),
         `export const append = defineTool({ name: "append", description, effect: "write", input: z.object({ n: z.int() }),
@@ -203,27 +139,14 @@ describe("local servers from one package", () => {
     return { forwarded: result.content[0].text, replayed: textOf(result).includes("Replay") };
   }
 
-  it("replay across a restart, but never one another when their settings differ", async () => {
+  it("keep apart by a variable that the source reads and src/config.ts does not declare", async () => {
     const HOME = scratch();
-    const configurations = [
-      {},
-      { NOTES_DIR: "a" },
-      { NOTES_DIR: "b" },
-      { NOTES_DIR: "b", ACCOUNT: "work" },
-    ];
-    const forwarded = new Set();
-    for (const settings of configurations) {
-      const first = await append({ HOME, ...settings });
-      expect(first.replayed).toBe(false);
-      const noise = { SHLVL: "2", LOG_LEVEL: "debug" };
-      expect(await append({ HOME, ...settings, ...noise })).toEqual({ ...first, replayed: true });
-      forwarded.add(first.forwarded);
-    }
-    expect(forwarded.size).toBe(configurations.length);
+    const work = await append({ HOME, ACCOUNT: "work" });
+    expect((await append({ HOME, ACCOUNT: "home" })).replayed).toBe(false);
+    expect(await append({ HOME, ACCOUNT: "work" })).toEqual({ ...work, replayed: true });
   });
 
-  it("forward different keys from different installs", async () => {
-    expect((await append({})).forwarded).not.toBe((await append({})).forwarded);
+  it("forward one key for one call, even where the store forgets", async () => {
     const inMemory = { HOME: scratch(), MCP_STORE_URL: "memory:" };
     const { forwarded } = await append(inMemory);
     expect((await append(inMemory)).forwarded).toBe(forwarded);

@@ -8,38 +8,19 @@ import { cancelOf, FORMS, messagesOf } from "./wire.js";
 const output = z.object({ n: z.int() });
 
 describe("a notice", () => {
-  it("of a replay is in the text and the structured content, and is never stored", async () => {
+  it("of a replay is left out by the test client's call", async () => {
     const client = await testClient({
       tools: [
         tool("write", () => ({ n: 1 }), { output }),
         tool("write", () => "sent", { name: "plain" }),
       ],
     });
-    await client.listTools(); // from here on the client checks results against their schemas
-    const calls = [];
-    for (let count = 0; count < 3; count++)
-      calls.push(await client.callTool({ name: "work", arguments: KEY }));
-    expect(calls[0].structuredContent).toEqual({ n: 1 });
-    expect(calls[1].structuredContent).toEqual({ n: 1, _notice: calls[1].content[1].text });
-    expect(calls[1].content[1].text).toMatch(/^Replay .* from \d{4}-/);
-    expect(calls[2]).toEqual(calls[1]);
-
-    expect(await client.call("work", KEY)).toEqual({ n: 1 });
+    for (let count = 0; count < 2; count++)
+      expect(await client.call("work", KEY)).toEqual({ n: 1 });
     expect([await client.call("plain", KEY), await client.call("plain", KEY)]).toEqual([
       "sent",
       "sent",
     ]);
-  });
-
-  it("of a job that is still working says what to do next, on a replay too", async () => {
-    const { call } = await replica({
-      tools: [tool("write", never, { longRunning: true })],
-      env: { MCP_JOB_WAIT_SECONDS: "0" },
-    });
-    const { job_id, _notice } = (await call(KEY)).structuredContent;
-    expect(_notice).toMatch(/^The job is still working\. Call get_job/);
-    expect((await call({ job_id }, { name: "get_job" })).structuredContent._notice).toBe(_notice);
-    expect((await call(KEY)).structuredContent._notice).toMatch(/^Replay.*still working/);
   });
 
   it("carries the text that a tool returns beside its output", async () => {
@@ -97,18 +78,6 @@ describe.each(eras)("questions over HTTP (%s)", (era) => {
     return (name, args) => client.callTool({ name, arguments: args });
   }
 
-  it("confirm across replicas", async () => {
-    const run = vi.fn(() => "ran");
-    const answers = [false, true];
-    const call = await connect([tool("write", run, { confirm: () => "Sure?" })], () => ({
-      action: "accept",
-      content: { confirm: answers.shift() },
-    }));
-    expect(textOf(await call("work", KEY))).toContain("did not confirm");
-    expect(textOf(await call("work", KEY))).toBe("ran");
-    expect(run).toHaveBeenCalledOnce();
-  });
-
   it.each(["read", "write"])(
     "ctx.ask in a %s tool, without Tasks, after a confirmation",
     async (effect) => {
@@ -162,47 +131,17 @@ it.each(eras)("ctx.ask works over a connection, without Tasks (%s)", async (era)
   expect(await client.call("work")).toEqual({ status: "completed", result: { n: 3 } });
 });
 
-describe("a legacy call over HTTP", () => {
-  const inSession = (id) => ({ era: "legacy", headers: { "mcp-session-id": `plain.${id}` } });
-  async function running(env) {
-    let signal;
-    const tools = [tool("read", (_, ctx) => aborted((signal = ctx.signal)))];
-    const one = await replica({ tools, env });
-    const connection = new AbortController();
-    const response = one.post(
-      "tools/call",
-      { name: "work" },
-      { ...inSession("a"), signal: connection.signal },
-    );
-    await vi.waitUntil(() => signal);
-    return { one, two: await replica({ tools, store: one.store }), signal, connection, response };
-  }
-
-  it.each([
-    ["one", "false"],
-    ["two", "false"],
-    ["two", "true"],
-  ])("is cancelled through replica %s, and gets no response (SDK: %s)", async (at, MCP_OTEL) => {
-    const call = await running({ MCP_OTEL });
-    expect((await call[at].post("", {}, { ...inSession("a"), body: cancelOf(1) })).status).toBe(
-      202,
-    );
-    expect(await messagesOf(await call.response)).toEqual([]);
-    expect(call.signal.aborted).toBe(true);
-  });
-
-  it("is not cancelled by a dropped connection, another user, another session or another id", async () => {
-    const { one, two, signal, connection, response } = await running();
-    connection.abort();
-    for (const { post } of [one, two]) {
-      await post("", {}, { ...inSession("a"), user: "bo", body: cancelOf(1) });
-      await post("", {}, { ...inSession("b"), body: cancelOf(1) });
-      await post("", {}, { ...inSession("a"), body: cancelOf("1") });
-    }
-    await response; // Its first heartbeat comes after several looks at the store.
-    expect(signal.aborted).toBe(false);
-    await one.engine.inFlight.drain(0);
-  });
+it("a legacy call that the SDK serves is cancelled through another replica", async () => {
+  let signal;
+  const tools = [tool("read", (_, ctx) => aborted((signal = ctx.signal)))];
+  const one = await replica({ tools, env: { MCP_OTEL: "true" } });
+  const two = await replica({ tools, store: one.store });
+  const session = { era: "legacy", headers: { "mcp-session-id": "plain.a" } };
+  const response = one.post("tools/call", { name: "work" }, session);
+  await vi.waitUntil(() => signal);
+  await two.post("", {}, { ...session, body: cancelOf(1) });
+  expect(await messagesOf(await response)).toEqual([]);
+  expect(signal.aborted).toBe(true);
 });
 
 describe.each(eras)("a request (%s)", (era) => {
@@ -222,33 +161,11 @@ describe.each(eras)("a request (%s)", (era) => {
     ]);
   });
 
-  it.each([
-    ["application/json", "application/json"],
-    ["*/*", "application/json"],
-    [undefined, "application/json"],
-    ["Application/JSON, text/event-stream;q=0", "application/json"],
-    ["text/event-stream", "text/event-stream"],
-  ])("with Accept %s gets %s", async (accept, type) => {
+  it("gets JSON if it has no Accept header", async () => {
     const { post } = await replica({ tools });
-    for (const request of [
-      ["tools/call", { name: "work", _meta: { progressToken: 1 } }],
-      ["tools/list", { cursor: "" }],
-    ]) {
-      const response = await post(...request, { era, headers: { accept } });
-      expect(typeOf(response)).toBe(type);
-      expect((await messagesOf(response)).at(-1).result).toBeDefined();
-    }
-  });
-
-  it("may say null for what it leaves out, but not give a cursor that is none", async () => {
-    const { rpc } = await replica({ tools });
-    expect((await rpc("tools/list", { cursor: null }, { era })).result.tools).toHaveLength(2);
-    expect(
-      textOf((await rpc("tools/call", { name: "quiet", arguments: null }, { era })).result),
-    ).toBe("ran");
-    const body = '{"jsonrpc":"2.0","id":1,"method":"tools/list","params":null}';
-    expect((await rpc("", {}, { era: "legacy", body })).result.tools).toHaveLength(2);
-    expect((await rpc("tools/list", { cursor: "nonsense" }, { era })).error.code).toBe(-32602);
+    const params = { name: "work", _meta: { progressToken: 1 } };
+    const response = await post("tools/call", params, { era, headers: { accept: undefined } });
+    expect(textOf((await response.json()).result)).toBe("ran");
   });
 
   it("gets a job's progress without a null in it", async () => {

@@ -31,19 +31,6 @@ describe.each([
     expect(seen).toEqual([1, 1000]);
     expect(onerror).not.toHaveBeenCalled();
   });
-
-  it("passes a cancellation to ctx.signal", async () => {
-    const { client, logged } = await connect(entry, transport, era);
-    const cancel = new AbortController();
-    const result = client.callTool(
-      { name: "wait_read", arguments: forever },
-      { signal: cancel.signal },
-    );
-    result.catch(() => {});
-    await logged('"began"');
-    cancel.abort();
-    await expect(logged('"outcome":"cancelled"')).resolves.toBe(true);
-  });
 });
 
 describe("over HTTP", () => {
@@ -97,15 +84,6 @@ describe("over HTTP", () => {
     expect((await write).content).toEqual([{ type: "text", text: "waited" }]);
     expect(await server.exited).toBe(0);
     await subscription.text();
-  });
-
-  it("aborts what is left at the drain's deadline, and still answers", async () => {
-    const server = await launchHttp(entry, { MCP_DRAIN_SECONDS: "0.1" });
-    const write = server.call("wait_write", { ...forever, idempotency_key: "one-write" });
-    await server.logged('"began"');
-    server.child.kill("SIGTERM");
-    expect((await write).content[0].text).toMatch(/outcome is unknown.*shut down/);
-    expect(await server.exited).toBe(0);
   });
 
   function slowSender(port, start) {

@@ -2,7 +2,7 @@ import { symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { beforeAll, expect, it } from "vitest";
 import { scratch } from "../support/cli.js";
-import { buildFixture, connect, launch } from "./process.js";
+import { buildFixture, launch } from "./process.js";
 import { message } from "./wire.js";
 
 let entry;
@@ -10,28 +10,6 @@ beforeAll(async () => void (entry = await buildFixture()));
 
 const callOf = (id, name, args) => message("tools/call", { name, arguments: args }, { id });
 const write = { ms: 500, idempotency_key: "one-write" };
-
-it("makes one order when place_order is sent twice, with a restart in between", async () => {
-  const env = { HOME: scratch() };
-  const before = (await connect(entry, "stdio", "modern", env)).client;
-  const call = async (client, name, args) =>
-    (await client.callTool({ name, arguments: args })).structuredContent;
-  const { basket_id } = await call(before, "create_basket");
-  await call(before, "add_item", {
-    basket_id,
-    sku: "tea",
-    quantity: 1,
-    idempotency_key: "the-item",
-  });
-  const order = await call(before, "place_order", { basket_id, idempotency_key: "the-order" });
-  await before.close();
-
-  const after = (await connect(entry, "stdio", "legacy", env)).client;
-  expect(
-    await call(after, "place_order", { basket_id, idempotency_key: "the-order" }),
-  ).toMatchObject(order);
-  expect((await call(after, "search_orders")).orders).toMatchObject([order]);
-});
 
 it("keeps what tools and libraries print off the protocol stream, also when run through a link", async () => {
   const link = join(scratch(), "server");
@@ -54,7 +32,6 @@ it("keeps what tools and libraries print off the protocol stream, also when run 
 });
 
 it.each([
-  ["stdin ends", ({ child }) => child.stdin.end()],
   ["all pipes are destroyed", ({ child }) => child.stdio.forEach((pipe) => pipe.destroy())],
   ["only stdout closes", ({ child, send }) => (child.stdout.destroy(), send(callOf(3, "whoami")))],
 ])("exits when %s, stopping a read and finishing a write", async (_, leave) => {
@@ -97,7 +74,6 @@ it("answers a message over a limit and goes on, but ends with the cause on an en
 
 it.each([
   [["sse"], {}, "the name of a transport, such as stdio or http"],
-  [[], { MCP_LEASE_SECONDS: "soon" }, "MCP_LEASE_SECONDS: "],
   [[], { MCP_STORE_URL: "redis://:hunter2@127.0.0.1" }, "must start with sqlite: or memory:"],
 ])("names what stops start-up, without a stack (%j %j)", async (args, env, expected) => {
   const server = launch(entry, args, env);

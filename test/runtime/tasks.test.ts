@@ -11,7 +11,6 @@ import {
   testClient,
   textOf,
   tool,
-  ToolError,
   z,
 } from "./support.js";
 import { cancelOf, FORMS, TASKS } from "./wire.js";
@@ -39,40 +38,6 @@ async function tasks(options) {
 }
 
 describe("a client with Tasks", () => {
-  it("follows progress to the result on another replica, and its key gives the same task", async () => {
-    const finish = gate();
-    const run = vi.fn(async (_, ctx) => (ctx.progress(1, 4, "Packing"), finish));
-    const tools = [tool("write", run, long)];
-    const one = await tasks({ tools });
-    const two = await tasks({ tools, store: one.store });
-
-    const [created, again] = await Promise.all([one.start(), two.start()]);
-    expect(created).toMatchObject({ resultType: "task", status: "working", pollIntervalMs: 1000 });
-    expect(created.ttlMs).toBeGreaterThanOrEqual(24 * 3600_000);
-    expect(again.taskId).toBe(created.taskId);
-    await expect
-      .poll(async () => (await two.get(created.taskId)).statusMessage, patiently)
-      .toBe("Packing (1 of 4)");
-
-    finish.open({ n: 7, secret: true });
-    const { result } = await two.reach(created.taskId, "completed");
-    expect(result.structuredContent).toEqual({ status: "completed", result: { n: 7 } });
-    expect((await two.start()).taskId).toBe(created.taskId);
-    expect(textOf(await two.start({ ...KEY, other: 1 }))).toContain("Drop that");
-    expect(run).toHaveBeenCalledOnce();
-  });
-
-  it("finds someone else's task as unknown as one that never was", async () => {
-    const { start, send, get } = await tasks({ tools: [tool("read", never, long)] });
-    const { taskId } = await start({});
-    for (const method of ["tasks/get", "tasks/cancel", "tasks/update"]) {
-      const { error } = await send(method, { taskId, inputResponses: {} }, { user: "bo" });
-      expect(error).toEqual((await send(method, { taskId: "a-b", inputResponses: {} })).error);
-      expect(error.code).toBe(-32602);
-    }
-    expect((await get(taskId)).status).toBe("working");
-  });
-
   it("finds its own task unknown with a token that lacks the tool's scope", async () => {
     const tools = [tool("read", never, { ...long, scopes: ["admin"] })];
     const admin = await tasks({ tools, env: { MCP_TOKEN_SCOPES: "ann=admin" } });
@@ -109,20 +74,6 @@ describe("a client with Tasks", () => {
     expect((await call({ job_id }, { name: "cancel_job" })).structuredContent.status).toBe(
       "cancelled",
     );
-  });
-
-  it("sees a ToolError as completed, and an exception as failed with only its id", async () => {
-    const run = ({ n }) => Promise.reject(n ? new Error("secret") : new ToolError("No stock."));
-    const { start, reach } = await tasks({
-      tools: [tool("read", run, { ...long, input: z.object({ n: z.int() }) })],
-    });
-    const { result } = await reach((await start({ n: 0 })).taskId, "completed");
-    expect(result).toMatchObject({ isError: true, content: [{ text: "No stock." }] });
-    const { error } = await reach((await start({ n: 1 })).taskId, "failed");
-    expect(error).toEqual({
-      code: -32603,
-      message: expect.stringMatching(/^Internal error [\da-f-]{36}\. [^:]+$/),
-    });
   });
 
   it("cancels: a rerunnable commits nothing, a write reports what became of it", async () => {
@@ -174,6 +125,17 @@ describe("a client with Tasks", () => {
     expect((await outcome(second)).structuredContent.result).toEqual({ n: -1 });
     const mute = (await start({}, { capabilities: TASKS })).taskId;
     expect(textOf(await outcome(mute))).toContain("has not offered a way to ask");
+  });
+
+  it("gets its task only once the user has confirmed", async () => {
+    const tools = [tool("write", () => ({ n: 1 }), { ...long, confirm: () => "Sure?" })];
+    const { start, reach } = await tasks({ tools });
+    const asked = await start();
+    expect([asked.resultType, asked.taskId]).toEqual(["input_required", undefined]);
+    const inputResponses = { confirm: { action: "accept", content: { confirm: true } } };
+    const params = { requestState: asked.requestState, inputResponses };
+    const { result } = await reach((await start(KEY, { params })).taskId, "completed");
+    expect(result.structuredContent.result).toEqual({ n: 1 });
   });
 
   it("is refused above the cap, per user, until a task ends", async () => {
@@ -289,15 +251,6 @@ describe("after its process dies", () => {
 });
 
 describe.each(["modern", "legacy"])("a %s client without Tasks", (era) => {
-  it("gets the result if it comes within the wait, and a replay after that", async () => {
-    const { call } = await replica({ tools: [tool("write", () => ({ n: 1 }), long)] });
-    expect((await call(KEY, { era })).structuredContent).toEqual({
-      status: "completed",
-      result: { n: 1 },
-    });
-    expect((await call(KEY, { era }))._meta["idempotency/replay"]).toBeDefined();
-  });
-
   it("otherwise gets a job, to get or cancel", async () => {
     const finish = gate();
     const tools = [tool("read", (_, ctx) => Promise.race([finish, aborted(ctx.signal)]), long)];

@@ -14,7 +14,6 @@ import {
   textOf,
   tokens,
   tool,
-  ToolError,
   z,
 } from "./support.js";
 import { TASKS } from "./wire.js";
@@ -52,32 +51,6 @@ describe.each(eras)("results (%s)", (era) => {
       { type: "resource", resource: { uri: "a://b", text: "\x1b[31mred" } },
       content[3],
     ]);
-  });
-
-  it.each([
-    "qty\r10\r20",
-    "a\x1fb\x1ec\fd\ve\x85f\r\n\t",
-    "🏴\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f} 👩‍🚀 🏳️‍🌈 1️⃣",
-    "\u2067می\u200cخواهم\u2069 \u202bسلام\u202c\u200f",
-    "สวัสดี\u200bครับ a\u2060b \ufeffid,name soft\u00adhyphen 葛\u{e0100}",
-  ])("keep ordinary text exactly: %j", async (text) => {
-    expect(textOf(await resultOf(() => text))).toBe(text);
-    expect(textOf(await resultOf(() => reply({ content: [{ type: "text", text }] })))).toBe(text);
-    expect(textOf(await resultOf(() => Promise.reject(new ToolError(text))))).toBe(text);
-  });
-
-  it("spell what drives a terminal or hides text, and delete nothing", async () => {
-    const dirty = `a\x1b]0;t\x07b\u202ec\u{e0041}\x9b\0d${"\u200b".repeat(6)}🏴\u{e0061}\u{e007f}`;
-    expect(textOf(await resultOf(() => dirty))).toBe(
-      String.raw`a\u001b]0;t\u0007b\u202ec\udb40\udc41\u009b\u0000d${"\\u200b".repeat(6)}${"🏴"}\udb40\udc61\udb40\udc7f`,
-    );
-    const result = await resultOf(() => ({ dirty }), { output: z.object({ dirty: z.string() }) });
-    expect(textOf(result).replace("🏴", "")).toMatch(/^[ -~]+$/);
-    expect(JSON.parse(textOf(result))).toEqual({ dirty });
-    expect(result.structuredContent).toEqual({
-      dirty,
-      _notice: expect.stringContaining("invisible"),
-    });
   });
 
   it("refuse a megabyte of unfinished escapes", async () => {

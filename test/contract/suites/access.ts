@@ -86,7 +86,7 @@ export const access = {
       const open = await start({ MCP_AUTH: "none" });
       expect(await status(open, { authorization: undefined })).toBe(200);
       expect((await open.post("tools/call", { name: "probe_scoped" })).status).toBe(403);
-      for (const name of ["x-forwarded-for", "forwarded", "x-real-ip", "via"]) {
+      for (const name of ["x-forwarded-for", "forwarded", "x-real-ip", "via", "cf-connecting-ip"]) {
         expect(await status(open, { [name]: "203.0.113.7" }), name).toBe(403);
       }
     });

@@ -65,6 +65,10 @@ export const requests = {
         expect((await one.rpc("tools/list", { cursor: null }, { era })).result.tools).toEqual(
           tools,
         );
+        const body = '{"jsonrpc":"2.0","id":1,"method":"tools/list","params":null}';
+        expect((await one.rpc("", {}, { era: "legacy", body })).result.tools).toHaveLength(
+          tools.length,
+        );
         expect(await one.output("search_orders", null, { era })).toEqual({ orders: [] });
         expect((await one.rpc("tools/list", { cursor: "nonsense" }, { era })).error.code).toBe(
           -32602,
