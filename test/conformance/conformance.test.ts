@@ -114,14 +114,10 @@ describe.skipIf(!node)("tools written with defineTool", () => {
     ]);
   });
 
-  test("become a task after a question, but confirm passes no form's values on", async () => {
-    // The check joins its complaints with semicolons: this is the only one.
+  test("do not become a task when their confirmation is answered with a name", async () => {
+    // The suite accepts any form with `{ name: "Alice" }`, and only `confirm: true` confirms.
     expect(await shortfalls(url, "tasks-mrtr-composition")).toMatchObject([
-      {
-        errorMessage: expect.stringMatching(
-          /^final task result MUST reflect the user_name[^;]*; got [^;]*Confirmed[^;]*$/,
-        ),
-      },
+      { errorMessage: expect.stringMatching(/^round 2 MUST be CreateTaskResult.*got "complete"/) },
     ]);
   });
 });
