@@ -19,7 +19,7 @@ const STEPS = 10;
 
 const database = await startDatabase(kind);
 const env = { MCP_STORE_URL: database.url, NODE_OPTIONS: "--expose-gc --max-old-space-size=256" };
-const server = new Replica(await buildServer(kind), env);
+const server = new Replica([process.execPath, await buildServer(kind), "http"], env);
 const keyed = (args) => ({ ...args, idempotency_key: randomUUID() });
 
 async function refused(reply) {

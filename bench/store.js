@@ -46,7 +46,9 @@ console.log(
 for (const kind of kinds.filter((kind) => !lacks(kind))) {
   const entry = await buildServer(kind, addTools);
   const databases = [await startDatabase(kind), await startDatabase(kind)];
-  const servers = databases.map(({ url }) => new Replica(entry, { MCP_STORE_URL: url }));
+  const servers = databases.map(
+    ({ url }) => new Replica([process.execPath, entry, "http"], { MCP_STORE_URL: url }),
+  );
   try {
     for (const [index, server] of servers.entries()) {
       await server.start();

@@ -1,17 +1,20 @@
-// Replicas of one generated server on one database, and the provider that counts their effects.
+// Replicas on one database, and the provider that counts their effects.
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
-import { repository } from "../support/cli.js";
+import { repository, scratch } from "../support/cli.js";
 import { startDatabase } from "../support/databases.js";
 import { build, generate } from "../support/project.js";
 import { startRelay } from "../support/relay.js";
 import { addFixtureTools, Replica } from "./replica.js";
 
-/** The shop and the fixture tools, built. Each sabotage is a runtime file, its text and a stand-in. */
+/**
+ * Builds the shop with the fixture tools in TypeScript, and gives its command line. Each sabotage
+ * is a runtime file, its text and a stand-in.
+ */
 export async function buildServer(kind, ...sabotages) {
   const root = await generate(["--transport", "http", "--store", kind]);
   addFixtureTools(repository, root);
@@ -21,7 +24,7 @@ export async function buildServer(kind, ...sabotages) {
     if (!source.includes(from)) throw new Error(`${file} no longer holds: ${from}`);
     writeFileSync(path, source.replaceAll(from, to));
   }
-  return build(root);
+  return [process.execPath, await build(root), "http"];
 }
 
 /** A payment API that ignores idempotency keys: every request is a new charge with a new receipt. */
@@ -41,13 +44,15 @@ async function startProvider() {
   return Object.assign(provider, { url: `http://127.0.0.1:${server.address().port}`, stop });
 }
 
-/** `settings` holds one environment for each replica. */
-export async function startCluster(kind, entry, settings) {
+/** Each of `members` is a replica's `{ command, env }`. */
+export async function startCluster(kind, members) {
   const database = await startDatabase(kind);
   const relay = kind === "sqlite" ? undefined : await startRelay(database.url);
   const provider = await startProvider();
   const shared = { MCP_STORE_URL: (relay ?? database).url, PROVIDER_URL: provider.url };
-  const replicas = settings.map((own) => new Replica(entry, { ...shared, ...own }));
+  const replicas = members.map(
+    ({ command, env }) => new Replica(command, { HOME: scratch(), ...shared, ...env }),
+  );
   async function stop() {
     await Promise.all(replicas.map((replica) => replica.stop()));
     provider.stop();

@@ -9,6 +9,8 @@ const seed = Number(process.env.FAULT_SEED ?? 1);
 const calls = ["book", "pay"];
 const tasks = ["book_task", "pay_task"];
 
+const threeOf = (command) => [command, command, command];
+
 const repeat = (times, faults, tools) =>
   Array(times)
     .fill(tools.flatMap((tool) => faults.map((fault) => [fault, tool])))
@@ -46,8 +48,8 @@ const runs = full
 for (const kind of ["sqlite", "redis", "postgres"]) {
   describe.skipIf(lacks(kind))(kind, { timeout: 3_600_000, concurrent: !full }, () => {
     test.for(Object.entries(runs))("%s keep every guarantee", async ([name, run], { expect }) => {
-      const entry = await buildServer(kind);
-      const { violations, ...figures } = await runHarness(kind, entry, { ...run, seed });
+      const fleet = threeOf(await buildServer(kind));
+      const { violations, ...figures } = await runHarness(kind, fleet, { ...run, seed });
       if (full)
         console.log(kind, name, JSON.stringify({ violations: violations.length, ...figures }));
       expect(violations.slice(0, 5)).toEqual([]);
@@ -61,14 +63,14 @@ for (const kind of ["sqlite", "redis", "postgres"]) {
 
 describe("the harness goes red", { timeout: 300_000 }, () => {
   test("when an attempt does not check that it still holds the lease", async () => {
-    const entry = await buildServer(
+    const command = await buildServer(
       "sqlite",
       ["engine/tools/attempt.ts", "tx.commit([claim.fence],", "tx.commit([],"],
       ["engine/tools/claim.ts", "if (!held &&", "if (false &&"],
     );
     // On SQLite a replica frozen inside a commit holds up the others, so one strike may not do.
     const run = { count: 3, tools: ["book"], strikes: repeat(3, ["freeze"], ["book"]), seed };
-    const { violations } = await runHarness("sqlite", entry, run);
+    const { violations } = await runHarness("sqlite", threeOf(command), run);
     expect(violations.join()).toContain("it did not commit exactly once");
   });
 
@@ -79,7 +81,11 @@ describe("the harness goes red", { timeout: 300_000 }, () => {
       "if (false)",
     ];
     const run = { count: 30, tools: ["pay"], strikes: [], maxMs: 300, leaseMs: 60_000, seed };
-    const { violations } = await runHarness("sqlite", await buildServer("sqlite", sabotage), run);
+    const { violations } = await runHarness(
+      "sqlite",
+      threeOf(await buildServer("sqlite", sabotage)),
+      run,
+    );
     expect(violations.join()).toContain("it failed with no fault");
   });
 });

@@ -27,24 +27,14 @@ async function chargeAndRecord(input, ctx) {
   return { receipt };
 }
 
-async function waitForAbort({ id }, ctx) {
-  await tell({ id });
-  await sleep(600_000, undefined, { signal: ctx.signal }).finally(() =>
-    tell({ id: `${id} stopped` }),
-  );
-}
-
 const tool = (name, effect, run, more) =>
   defineTool({ name, description: "A fixture.", effect, run, ...more });
 const task = { ...payment, longRunning: true };
-const endless = { input: z.object({ id: z.string() }), longRunning: true };
 
 export const pay = tool("pay", "write", charge, payment);
 export const book = tool("book", "rerunnable", chargeAndRecord, payment);
 export const payTask = tool("pay_task", "write", charge, task);
 export const bookTask = tool("book_task", "rerunnable", chargeAndRecord, task);
-export const endlessRead = tool("endless_read", "read", waitForAbort, endless);
-export const endlessWrite = tool("endless_write", "write", waitForAbort, endless);
 
 export const ledger = tool("ledger", "read", ({ cursor }, ctx) => ctx.store.list({ cursor }), {
   input: z.object({ cursor: z.string().optional() }),
@@ -54,8 +44,6 @@ export const ledger = tool("ledger", "read", ({ cursor }, ctx) => ctx.store.list
 export const silent = tool("silent", "read", ({ ms }) => sleep(ms, "done"), {
   input: z.object({ ms: z.number() }),
 });
-
-export const limited = tool("limited", "read", () => "done", { rateLimit: 4 });
 
 /** Needs --expose-gc. */
 export const heap = tool("heap", "read", async () => {

@@ -1,4 +1,4 @@
-// Drives three replicas through faults, and then holds what clients were told against what the
+// Drives replicas through faults, and then holds what clients were told against what the
 // provider and the store say happened. The seed fixes the plan; the timing is the machine's.
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
@@ -8,14 +8,20 @@ import { faults } from "./faults.js";
 import { Operation } from "./operation.js";
 import { USERS } from "./replica.js";
 
-/** `strikes` are pairs of a fault and the tool whose body it hits, spread evenly over the run. */
-export async function runHarness(kind, entry, run) {
+/**
+ * `commands` has a command line for each replica. `run.strikes` are pairs of a fault and the tool
+ * whose body it hits, spread evenly over the run.
+ */
+export async function runHarness(kind, commands, run) {
   const { count, strikes, width = 16, leaseMs = 500 } = run;
-  const settings = { MCP_LEASE_SECONDS: `${leaseMs / 1000}` };
-  const cluster = await startCluster(kind, entry, [settings, settings, settings]);
+  const env = { MCP_LEASE_SECONDS: `${leaseMs / 1000}` };
+  const cluster = await startCluster(
+    kind,
+    commands.map((command) => ({ command, env })),
+  );
   const { provider, replicas } = cluster;
   try {
-    const operations = plan(run).map((each) => new Operation(each, replicas));
+    const operations = plan(run, replicas.length).map((each) => new Operation(each, replicas));
     const byId = new Map(operations.map((operation) => [operation.id, operation]));
     const struck = {};
     let fault;
@@ -66,7 +72,7 @@ export async function runHarness(kind, entry, run) {
   }
 }
 
-function plan({ count, tools, strikes, seed, maxMs = 20 }) {
+function plan({ count, tools, strikes, seed, maxMs = 20 }, replicaCount) {
   const drop = fc.oneof(fc.constant(undefined), fc.constant(undefined), fc.nat(30));
   const operation = fc.record({
     user: fc.constantFrom(...USERS),
@@ -74,7 +80,7 @@ function plan({ count, tools, strikes, seed, maxMs = 20 }) {
     era: fc.constantFrom("modern", "legacy"),
     account: fc.nat(9).map(String),
     ms: fc.nat(maxMs),
-    first: fc.nat(2),
+    first: fc.nat(replicaCount - 1),
     copies: fc.array(drop, { minLength: 1, maxLength: 5 }),
   });
   const plans = fc.sample(operation, { seed, numRuns: count, unbiased: true });

@@ -43,7 +43,8 @@ describe.skipIf(skip)("behind nginx", { timeout: 180_000 }, () => {
   let port;
 
   beforeAll(async () => {
-    const entry = await buildServer("redis");
+    const command = await buildServer("redis");
+    const [, entry] = command;
     generated = readFileSync(join(entry, "../../nginx.conf"), "utf8");
     [proxy.port, port] = [await freePort(), await freePort()];
     const shared = {
@@ -53,7 +54,10 @@ describe.skipIf(skip)("behind nginx", { timeout: 180_000 }, () => {
       MCP_DRAIN_DELAY_SECONDS: "0",
     };
     const settings = addresses.map((MCP_HOST) => ({ ...shared, MCP_HOST }));
-    cluster = await startCluster("redis", entry, settings);
+    cluster = await startCluster(
+      "redis",
+      settings.map((env) => ({ command, env })),
+    );
   });
   afterAll(() => cluster?.stop());
 

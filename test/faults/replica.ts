@@ -1,8 +1,8 @@
-// A generated server as a child process. The benchmarks use this too, so it imports no test runner.
+// A server as a child process. The benchmarks use this too, so it imports no test runner.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { appendFileSync, copyFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 
 export const USERS = ["ann", "bo", "cy"];
@@ -21,11 +21,12 @@ export class Replica {
   /** What it should never do: exit unasked, hit a bug, or log a password. */
   problems = [];
 
-  constructor(entry, env) {
-    this.entry = entry;
+  /** `command` is a program and its arguments, which serve HTTP. */
+  constructor(command, env) {
+    this.command = command;
     this.env = {
-      HOME: dirname(dirname(entry)),
       PORT: "0",
+      MCP_AUTH: "token",
       MCP_RATE_LIMIT: "1000000",
       MCP_AUTH_TOKENS: USERS.map((user) => `${user}:${tokenOf(user)}`).join(),
       ...env,
@@ -34,7 +35,8 @@ export class Replica {
 
   async start() {
     const options = { env: this.env, stdio: ["ignore", "ignore", "pipe"] };
-    const child = (this.child = spawn(process.execPath, [this.entry, "http"], options));
+    const [program, ...args] = this.command;
+    const child = (this.child = spawn(program, args, options));
     const password = URL.parse(this.env.MCP_STORE_URL)?.password;
     const last = [];
     running.add(child);
@@ -47,6 +49,7 @@ export class Replica {
           this.problems.push(line);
         if (password && line.includes(password)) this.problems.push(`logged a password: ${line}`);
       });
+      child.on("error", failed);
       child.on("exit", (code, signal) => {
         running.delete(child);
         const problem = `a replica exited with ${code ?? signal}:\n${last.join("\n")}`;
