@@ -94,3 +94,34 @@ describe("the runtime", () => {
     }
   });
 });
+
+describe("the generator", () => {
+  const graph = importsBelow("src");
+  /** A folder imports only from those after it. */
+  const order = [
+    "cli",
+    "commands",
+    "check",
+    "clients",
+    "targets",
+    "openapi",
+    "project",
+    "system",
+    "core",
+  ];
+
+  it("imports downwards", () => {
+    const rank = (path) => order.indexOf(layerOf(path));
+    const wrong = edgesOf(graph).filter(([from, to]) => rank(to) >= 0 && rank(to) < rank(from));
+    expect(wrong).toEqual([]);
+  });
+
+  it("reaches a language only through the registry", () => {
+    const languageOf = (path) => /^targets\/(\w+)\//.exec(path)?.[1];
+    const wrong = edgesOf(graph).filter(
+      ([from, to]) =>
+        languageOf(to) && languageOf(to) !== languageOf(from) && from !== "targets/registry.ts",
+    );
+    expect(wrong).toEqual([]);
+  });
+});

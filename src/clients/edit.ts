@@ -25,6 +25,8 @@ export interface Ownership {
   replace?: boolean;
 }
 
+const maxConfigMb = 32;
+
 /** Text to text: gives `name` its entry in a config file of `client`. Throws Uneditable. */
 export function editConfig(
   client: Client,
@@ -33,6 +35,9 @@ export function editConfig(
   fresh: Entry,
   { isOurs, replace }: Ownership = { isOurs: () => true },
 ): Edit {
+  if (Buffer.byteLength(text) > maxConfigMb * 2 ** 20) {
+    throw new Uneditable(`it is larger than ${maxConfigMb} MB`);
+  }
   const body = text.replace(/^\uFEFF/, "");
   const bom = body !== text && !client.refuses.includes("BOM") ? "\uFEFF" : "";
   const open = client.format === "toml" ? openToml : openJson;

@@ -1,5 +1,6 @@
 import { getNodeValue, parseTree, printParseErrorCode, visit } from "jsonc-parser";
 import type { Node, ParseError } from "jsonc-parser";
+import { maxDepth, tooDeep } from "../core/json.js";
 import { lineEnding, Uneditable, type ConfigDocument, type Entry } from "./document.js";
 
 /**
@@ -7,6 +8,7 @@ import { lineEnding, Uneditable, type ConfigDocument, type Entry } from "./docum
  * the neighbouring entry and moves its trailing comment onto ours.
  */
 export function openJson(source: string, key: string, name: string): ConfigDocument {
+  checkDepth(source);
   const eol = lineEnding(source);
   let text = source;
   let root = parse(text);
@@ -72,6 +74,16 @@ export function openJson(source: string, key: string, name: string): ConfigDocum
       return text.slice(0, present.offset) + printed + text.slice(end(present));
     },
   };
+}
+
+/** The parser recurses, so it is stopped on its way down. */
+function checkDepth(text: string): void {
+  let depth = 0;
+  const enter = () => {
+    if (++depth > maxDepth) throw new Uneditable(tooDeep);
+  };
+  const leave = () => void depth--;
+  visit(text, { onObjectBegin: enter, onArrayBegin: enter, onObjectEnd: leave, onArrayEnd: leave });
 }
 
 function parse(text: string): Node | undefined {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { parse, stringify, TomlError } from "smol-toml";
-import { isObject } from "../core/json.js";
+import { isObject, isTooDeep, tooDeep } from "../core/json.js";
 import { lineEnding, Uneditable, type ConfigDocument, type Entry } from "./document.js";
 
 /** Opens TOML. The parser keeps neither positions nor comments, so the edit goes by statements. */
@@ -28,7 +28,9 @@ export function openToml(text: string, key: string, name: string): ConfigDocumen
 
 function read(text: string): Entry {
   try {
-    return structuredClone(parse(text, { integersAsBigInt: "asNeeded" }));
+    const settings = parse(text, { integersAsBigInt: "asNeeded" });
+    if (isTooDeep(settings)) throw new Uneditable(tooDeep);
+    return structuredClone(settings);
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     // The rest of the message quotes the file, which may hold other servers' secrets.

@@ -11,12 +11,14 @@ import { surveyStdio } from "../check/survey-stdio.js";
 import type { ToolCall } from "../check/tool-list.js";
 import type { Endpoint } from "../check/wire/http.js";
 import { UsageError } from "../core/errors.js";
+import { isNewer } from "../core/version.js";
 import type { Project } from "../project/project.js";
+import { manifest } from "../system/own-package.js";
 import { interruption } from "../system/interrupt.js";
 import { findProject } from "../project/find.js";
 import { mcpGenCommand } from "../system/self.js";
 import { manifests, targetOf } from "../targets/registry.js";
-import { runnableOf } from "./runnable.js";
+import { runnableOf, unprovenAuth } from "./runnable.js";
 
 export interface CheckOptions extends ReportOptions {
   cwd: string;
@@ -28,6 +30,14 @@ export interface CheckOptions extends ReportOptions {
   /** The store that the smoke test connects to. */
   storeUrl?: string;
 }
+
+/** The runtime is source in the project and no package, so an audit of dependencies misses it. */
+const staleRuntime = ({ version }: Project): string[] =>
+  isNewer(manifest.version, version)
+    ? [
+        `Warning: this project's runtime is at version ${version}, and lacks the fixes of ${manifest.version}. An audit of dependencies does not cover it. Run mcp-gen upgrade.`,
+      ]
+    : [];
 
 function builtProject(cwd: string): { project: Project; runnable: Runnable; notes: string[] } {
   const project = findProject(cwd, manifests);
@@ -58,6 +68,7 @@ function builtProject(cwd: string): { project: Project; runnable: Runnable; note
   const notes = changed
     ? [`${changed} has changed since the build that was checked. Run ${build}.`]
     : [];
+  notes.push(...unprovenAuth(project), ...staleRuntime(project));
   return { project, runnable: runnableOf(project), notes };
 }
 

@@ -1,8 +1,10 @@
 import { randomBytes } from "node:crypto";
-import { basename, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
 import { getUserAgent } from "package-manager-detector/detect";
 import type { SmokeReport } from "../check/smoke.js";
 import type { ClientName } from "../core/client-names.js";
+import { Draft } from "../core/draft.js";
 import { CommandError, InterruptedError } from "../core/errors.js";
 import type { Plan } from "../core/plan.js";
 import { interruption } from "../system/interrupt.js";
@@ -11,6 +13,9 @@ import { serverNameFrom } from "../core/names.js";
 import { packageNameFrom } from "../core/package-name.js";
 import { newProject, type Project, projectPlan, writePristine } from "../project/project.js";
 import type { ToolList } from "../core/tool-list.js";
+import { plainText, styledLike } from "../core/text.js";
+import { mergeRules } from "../project/merge.js";
+import { readText } from "../system/files.js";
 import { checkPlan } from "../system/apply.js";
 import { manifest } from "../system/own-package.js";
 import { isBeingWritten, transaction, type TransactionOptions } from "../system/transaction.js";
@@ -43,16 +48,23 @@ function startingManager(): Answers["packageManager"] {
   return packageManagers.find((name) => name === agent) ?? "npm";
 }
 
+/** Some git clients put this in each new repository, so it is merged where others are refused. */
+const attributesPath = ".gitattributes";
+
 function emptyProject(directory: string, given: Partial<Answers>): Project {
   const { root, ...names } = locate(directory, given.packageName);
-  return newProject(root, manifest.version, {
+  const answers = {
     id: randomBytes(4).toString("hex"),
     ...names,
     description: "An MCP server.",
     ...defaultAnswers,
     packageManager: startingManager(),
     ...given,
-  });
+  };
+  const file = join(root, attributesPath);
+  const attributes = existsSync(file) && !isBeingWritten(root) ? readText(file) : undefined;
+  const files = new Draft((path) => (path === attributesPath ? attributes : undefined));
+  return newProject(root, manifest.version, answers, files);
 }
 
 /** Gives a new project all its files but tools, resources, prompts and `.env`. */
@@ -60,7 +72,9 @@ function addSkeleton(project: Project): void {
   const target = targetOf(project.answers);
   const managed = target.managed.render(project);
   for (const [path, text] of [...managed, ...target.authorsFiles(project.answers)]) {
-    project.files.create(path, text);
+    const theirs = path === attributesPath ? project.files.read(path) : undefined;
+    if (theirs === undefined) project.files.create(path, text);
+    else project.files.write(path, styledLike(theirs, mergeRules("", plainText(theirs), text)));
   }
   writePristine(project, managed);
 }

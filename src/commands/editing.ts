@@ -7,7 +7,7 @@ import { findProject, recordFolder, requireProject } from "../project/find.js";
 import { type Project, projectPlan } from "../project/project.js";
 import { findUp } from "../system/files.js";
 import { type Save, transaction, type TransactionOptions } from "../system/transaction.js";
-import { manifests } from "../targets/registry.js";
+import { manifests, targetOf } from "../targets/registry.js";
 
 export interface EditOptions extends TransactionOptions {
   cwd: string;
@@ -40,6 +40,7 @@ export const editProject = <T extends object>(
 ): Promise<T & { plan: Plan }> =>
   inPackage(options, async (save) => {
     const project = requireProject(options.cwd, manifests);
+    targetOf(project.answers).items.checkIndexes?.(project);
     const result = await edit(project);
     const plan = projectPlan(project);
     save(plan);

@@ -56,7 +56,7 @@ export function describeProject(project: Project): Server {
     script: targetOf(answers).toolchain(answers).entry,
     args: ["stdio"],
     url: URL.parse(url)?.pathname === "/" ? `${url}/mcp` : url,
-    needsToken: (setting("MCP_AUTH")?.toLowerCase() ?? answers.auth) === "token",
+    needsToken: ["token", "custom"].includes(setting("MCP_AUTH")?.toLowerCase() ?? answers.auth),
   };
 }
 

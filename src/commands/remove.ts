@@ -1,7 +1,8 @@
 import { UsageError } from "../core/errors.js";
 import { snakeCase } from "../core/names.js";
 import type { Plan } from "../core/plan.js";
-import { isUntouched, type Project } from "../project/project.js";
+import { isUntouched } from "../project/fingerprints.js";
+import type { Project } from "../project/project.js";
 import { targetOf } from "../targets/registry.js";
 import { type EditOptions, editProject } from "./editing.js";
 
@@ -28,7 +29,7 @@ export function removeItem(project: Project, typed: string): Removal {
     );
   }
 
-  const edited = paths.filter((path) => !isUntouched(project, path));
+  const edited = paths.filter((path) => !isUntouched(project, path, items.withoutLayout));
   const names = items.remove(project, all);
   for (const path of all) delete fingerprints[path];
   for (const [set, members] of Object.entries(sets)) {

@@ -6,7 +6,7 @@ import { findUp } from "../system/files.js";
 import { interruption } from "../system/interrupt.js";
 import { mcpGenCommand } from "../system/self.js";
 import { targetOf } from "../targets/registry.js";
-import { runnableOf } from "./runnable.js";
+import { runnableOf, unprovenAuth } from "./runnable.js";
 
 export type StepName = "git" | "install" | "build" | "smoke";
 
@@ -92,6 +92,7 @@ export async function setUp(
         call: target.items.smokeCall(project),
         mcpGen: mcpGenCommand(),
       });
+      smoke.notes.push(...unprovenAuth(project));
       return { status: smoke.ok ? "done" : "failed" };
     });
   } finally {

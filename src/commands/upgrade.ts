@@ -7,8 +7,9 @@ import { isNewer } from "../core/version.js";
 import { manifest, readChangelog } from "../system/own-package.js";
 import { authInForce, changeAuth } from "../project/auth.js";
 import { getEnv } from "../project/env.js";
+import { renewFingerprints } from "../project/fingerprints.js";
 import { setStoreUrl } from "../project/store-url.js";
-import { syncManaged, type SyncResult } from "../project/sync.js";
+import { type Finding, syncManaged, type SyncResult } from "../project/sync.js";
 import { checkAnswers, targetOf } from "../targets/registry.js";
 import { type EditOptions, editProject } from "./editing.js";
 
@@ -33,6 +34,17 @@ function changeStore(project: Project, before: Answers, storeUrl?: string): stri
     "Stored data does not move: the new store starts without the old one's records, handles, tasks and idempotency keys.",
     ...notes,
   ];
+}
+
+/** The author's files that import a managed file which the upgrade deletes. */
+function brokenImports(project: Project): Finding[] {
+  const gone = project.files
+    .changes()
+    .flatMap(({ action, path }) => (action === "delete" ? path : []));
+  if (gone.length === 0) return [];
+  const { importers } = targetOf(project.answers).items.usersOf(project, gone, []);
+  const message = "imports a file that has moved or gone; use the runtime's stable exports instead";
+  return importers.map((path) => ({ path, message }));
 }
 
 /** Brings a project in memory to this version, and to any answers that have changed. */
@@ -61,7 +73,11 @@ export async function upgradeProject(
   if (answers.packageManager !== before.packageManager) {
     notes.push(`Delete node_modules and ${before.packageManager}'s lockfile before you install.`);
   }
-  const result = await syncManaged(project, targetOf(answers).managed);
+  const { managed, items } = targetOf(answers);
+  notes.push(...(managed.prepare?.(project, before) ?? []));
+  const result = await syncManaged(project, managed);
+  result.conflicts.push(...brokenImports(project));
+  renewFingerprints(project, items.withoutLayout);
   const onThisMachine = { ...answers, auth: authInForce(project) as Answers["auth"] };
   const steps = stepsFor(readChangelog(), from, [answers, onThisMachine]);
   return { from, to, ...result, notes, steps };

@@ -1,8 +1,17 @@
 import { messageOf, UsageError } from "./errors.js";
-import { plainText } from "./text.js";
+import { plainText, refuseConflictMarkers } from "./text.js";
 
 export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** How deep a settings file may nest. Code that walks a deeper one could overflow the stack. */
+export const maxDepth = 200;
+export const tooDeep = `it is nested more than ${maxDepth} levels deep`;
+
+export const isTooDeep = (value: unknown, depth = 1): boolean =>
+  typeof value === "object" &&
+  value !== null &&
+  (depth > maxDepth || Object.values(value).some((each) => isTooDeep(each, depth + 1)));
 
 export const damaged = (path: string, cause: string): UsageError =>
   new UsageError(`${path} is damaged (${cause}). Restore it from version control.`);
@@ -10,6 +19,7 @@ export const damaged = (path: string, cause: string): UsageError =>
 /** Parses a file that holds one JSON object. */
 export function parseObject(path: string, text: string | undefined): Record<string, any> {
   if (text === undefined) throw damaged(path, "it is missing");
+  refuseConflictMarkers(path, text);
   let value;
   try {
     value = JSON.parse(plainText(text));
@@ -17,5 +27,6 @@ export function parseObject(path: string, text: string | undefined): Record<stri
     throw damaged(path, messageOf(error));
   }
   if (!isObject(value)) throw damaged(path, "it holds no JSON object");
+  if (isTooDeep(value)) throw new UsageError(`${path} cannot be read: ${tooDeep}.`);
   return value;
 }

@@ -1,3 +1,5 @@
+import { UsageError } from "./errors.js";
+
 /** A file's text without what editors and git add on some systems: a BOM and CRLF line ends. */
 export const plainText = (text: string): string =>
   text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
@@ -6,6 +8,15 @@ export const plainText = (text: string): string =>
 export function styledLike(original: string, text: string): string {
   const bom = original.startsWith("\uFEFF") ? "\uFEFF" : "";
   return bom + (original.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text);
+}
+
+export function refuseConflictMarkers(path: string, text: string): void {
+  const at = text.search(/^\uFEFF?(<{7}|>{7})( |\r?$)/m);
+  if (at < 0) return;
+  const line = text.slice(0, at).split("\n").length;
+  throw new UsageError(
+    `${path} has conflict markers, from line ${line}. Finish the merge, keeping what each side added, and try again.`,
+  );
 }
 
 /** One word of a command that the user will paste into a shell. */

@@ -21,14 +21,21 @@ function addToken(project: Project, user: string): void {
   setEnv(project, "MCP_AUTH_TOKENS", pairs.join(), comment);
 }
 
-const issuerNotes = (project: Project): string[] =>
-  authInForce(project) === "oauth" && !getEnv(project, "MCP_OAUTH_ISSUER")
+/** What the author must still do before anyone can sign in. */
+function setUpNotes(project: Project): string[] {
+  const auth = authInForce(project);
+  if (auth === "custom")
+    return [
+      "HTTP lets nobody in but those whom authenticate in src/server.ts accepts, so write it first.",
+    ];
+  return auth === "oauth" && !getEnv(project, "MCP_OAUTH_ISSUER")
     ? ["Set MCP_OAUTH_ISSUER in .env to serve HTTP."]
     : [];
+}
 
 /** Gives a new project's `.env` what it can for signing in, and the user the rest to know. */
 export function setUpAuth(project: Project): string[] {
-  if (authInForce(project) !== "token") return issuerNotes(project);
+  if (authInForce(project) !== "token") return setUpNotes(project);
   addToken(project, firstUser);
   return ["The token for HTTP clients is in .env."];
 }
@@ -67,7 +74,7 @@ function dataNotes(before: string | undefined, now: string | undefined): string[
   if (from === to || (from === "none" && to === "token")) return [];
   if (from === "none") {
     return [
-      `What is stored so far belongs to the user "${localUser}", and no OAuth user sees it: each starts with no records, handles or idempotency keys. Nothing is deleted. It stays reachable over stdio, or with MCP_AUTH=token and MCP_AUTH_TOKENS=${localUser}:TOKEN.`,
+      `What is stored so far belongs to the user "${localUser}", and no other user sees it: each starts with no records, handles or idempotency keys. Nothing is deleted. It stays reachable over stdio, or with MCP_AUTH=token and MCP_AUTH_TOKENS=${localUser}:TOKEN.`,
     ];
   }
   return [
@@ -91,5 +98,5 @@ export function changeAuth(
   }
   if (!isChosen && now === before) return notes;
   if (now === "token") notes.push(...tokenNotes(project, before));
-  return [...notes, ...issuerNotes(project), ...dataNotes(before, now)];
+  return [...notes, ...setUpNotes(project), ...dataNotes(before, now)];
 }

@@ -2,7 +2,10 @@ import { isDeepStrictEqual } from "node:util";
 import { diff3Merge } from "node-diff3";
 import { isObject } from "../core/json.js";
 
-export const hasConflictMarkers = (text: string): boolean => /^<{7} yours\r?$/m.test(text);
+export const countConflicts = (text: string): number =>
+  text.match(/^<{7} yours\r?$/gm)?.length ?? 0;
+
+export const hasConflictMarkers = (text: string): boolean => countConflicts(text) > 0;
 
 /** Merges two descendants of `base` by line. Where both changed a place, it marks a conflict. */
 export function mergeText(base: string, yours: string, ours: string): string {
@@ -13,6 +16,13 @@ export function mergeText(base: string, yours: string, ours: string): string {
         ok ?? ["<<<<<<< yours", ...conflict.a, "=======", ...conflict.b, ">>>>>>> mcp-gen"],
     )
     .join("\n");
+}
+
+/** Merges lists in which each line stands alone and the last one wins, such as .gitattributes. */
+export function mergeRules(base: string, yours: string, ours: string): string {
+  const [b, y, o] = [base, yours, ours].map((text) => text.split("\n"));
+  const added = o!.filter((line) => !b!.includes(line) && !y!.includes(line));
+  return [...added, ...y!.filter((line) => o!.includes(line) || !b!.includes(line))].join("\n");
 }
 
 /** Merges JSON by key. Where both changed a value, yours stays and `onConflict` hears of ours. */

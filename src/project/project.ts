@@ -1,14 +1,19 @@
-import { createHash } from "node:crypto";
+import { posix } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { type Answers, answersFrom } from "../core/answers.js";
 import { Draft } from "../core/draft.js";
 import { messageOf, UsageError } from "../core/errors.js";
 import { damaged, isObject, parseObject } from "../core/json.js";
 import { type Change, isProjectPath, type Plan } from "../core/plan.js";
-import { plainText, styledLike } from "../core/text.js";
+import { styledLike } from "../core/text.js";
+import { isNewer } from "../core/version.js";
+import { listFiles } from "../system/files.js";
 
 export const statePath = ".mcp-gen/project.json";
 // One file, so that no search, linter or test runner takes these texts for source.
 const pristinePath = ".mcp-gen/pristine.json";
+// Each command that adds items records them in a new file here, so that git can merge two branches.
+const addedFolder = ".mcp-gen/added";
 const format = 1;
 
 /** A generated project that is being edited in memory. */
@@ -24,9 +29,14 @@ export interface Project {
   fingerprints: Record<string, string>;
 }
 
-export const newProject = (root: string, version: string, answers: Answers): Project => ({
+export const newProject = (
+  root: string,
+  version: string,
+  answers: Answers,
+  files = new Draft(),
+): Project => ({
   root,
-  files: new Draft(),
+  files,
   version,
   answers,
   sets: {},
@@ -38,6 +48,12 @@ function checkPaths(file: string, paths: unknown[]): void {
   const bad = paths.find((path) => !isProjectPath(path));
   if (bad !== undefined) throw damaged(file, `${bad} is not a path in the project`);
 }
+
+/** The fingerprints in each file of `addedFolder`. */
+const readAdded = (root: string, files: Draft): [string, Record<string, string>][] =>
+  listFiles(root, addedFolder)
+    .filter((path) => path.endsWith(".json") && files.read(path) !== undefined)
+    .map((path) => [path, parseObject(path, files.read(path))]);
 
 export function openProject(root: string, files: Draft): Project {
   const state = parseObject(statePath, files.read(statePath));
@@ -70,11 +86,24 @@ export function openProject(root: string, files: Draft): Project {
     const { message } = damaged(statePath, messageOf(error));
     throw new UsageError(`${message} If a newer mcp-gen wrote it, update mcp-gen instead.`);
   }
+  for (const [, added] of readAdded(root, files)) Object.assign(fingerprints, added);
   return { root, files, version, answers, sets, fingerprints } as Project;
 }
 
+/** Refuses what needs the runtime of version `since` in a project that has an older one. */
+export function requireRuntime({ version }: Project, since: string, what: string): void {
+  if (!isNewer(since, version)) return;
+  throw new UsageError(
+    `This project's runtime is at version ${version}, which is too old for ${what}. Run mcp-gen upgrade first.`,
+  );
+}
+
+/** A file that already says this stays as it is, however it is formatted. */
 function writeJson({ files }: Project, path: string, value: object): void {
-  files.write(path, styledLike(files.read(path) ?? "", `${JSON.stringify(value, null, 2)}\n`));
+  const before = files.read(path);
+  const text = `${JSON.stringify(value, null, 2)}\n`;
+  if (before && isDeepStrictEqual(parseObject(path, before), JSON.parse(text))) return;
+  files.write(path, styledLike(before ?? "", text));
 }
 
 /** The text of each managed file as we last wrote it: the base of the next merge. */
@@ -95,21 +124,42 @@ export function writePristine(project: Project, texts: Map<string, string>): voi
   writeJson(project, pristinePath, sorted(texts));
 }
 
-export const fingerprint = (text: string): string =>
-  createHash("sha256").update(plainText(text)).digest("hex").slice(0, 16);
-
-/** Whether a file exists and is as we wrote it. */
-export function isUntouched(project: Project, path: string): boolean {
-  const text = project.files.read(path);
-  return text !== undefined && project.fingerprints[path] === fingerprint(text);
+/**
+ * Writes each fingerprint back to the file that it came from, and new ones to a file of their own.
+ * Gives those that stay in project.json, which are the ones in `saved`.
+ */
+function writeFingerprints(project: Project, saved: object): Record<string, string> {
+  const { root, files } = project;
+  const homes = new Map<string, string>(Object.keys(saved).map((path) => [path, statePath]));
+  const records = new Map<string, [string, string][]>();
+  for (const [file, added] of readAdded(root, files)) {
+    records.set(file, []);
+    for (const path of Object.keys(added)) homes.set(path, file);
+  }
+  let newFile: string | undefined;
+  for (const entry of Object.entries(project.fingerprints)) {
+    const [path] = entry;
+    const file = homes.get(path) ?? (newFile ??= `${addedFolder}/${posix.parse(path).name}.json`);
+    if (!records.has(file)) records.set(file, []);
+    records.get(file)!.push(entry);
+  }
+  for (const [file, entries] of records) {
+    if (file === statePath) continue;
+    if (entries.length > 0) writeJson(project, file, sorted(entries));
+    else files.delete(file);
+  }
+  return sorted(records.get(statePath) ?? []);
 }
 
 /** All edits so far, with the state that goes with them. */
 export function projectPlan(project: Project): Plan {
   const { root, files, version, answers, sets } = project;
-  const fingerprints = sorted(Object.entries(project.fingerprints));
+  const text = files.read(statePath);
   // A later version may add keys without a new format, so those are kept.
-  const before = parseObject(statePath, files.read(statePath) ?? "{}");
+  const before = parseObject(statePath, text ?? "{}");
+  const fingerprints = text
+    ? writeFingerprints(project, before.fingerprints ?? {})
+    : sorted(Object.entries(project.fingerprints));
   writeJson(project, statePath, { ...before, format, version, answers, sets, fingerprints });
   // Our records go last, so that they never claim a file that was not written.
   const rank = ({ path }: Change) =>

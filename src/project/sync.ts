@@ -1,12 +1,17 @@
 // The three-way upgrade of the files that we manage: what we wrote last, what the author has, and
 // what we write now.
+import type { Answers } from "../core/answers.js";
+import { planDiff } from "../core/diff.js";
+import { UsageError } from "../core/errors.js";
 import { plainText, styledLike } from "../core/text.js";
-import { hasConflictMarkers, mergeText } from "./merge.js";
+import { countConflicts, hasConflictMarkers, mergeText } from "./merge.js";
 import { type Project, readPristine, writePristine } from "./project.js";
 
 export interface Finding {
   path: string;
   message: string;
+  /** Where the author's edits were saved. */
+  patch?: string;
 }
 
 export interface SyncResult {
@@ -31,7 +36,27 @@ export interface ManagedFiles {
     string,
     (project: Project, versions: Versions) => Promise<{ text: string; conflicts: string[] }>
   >;
+  /** Such as "src/runtime/". A file there that is no longer used would break the build. */
+  runtimeFolder?: string;
+  /** A file in one fixed layout, so that a formatter's work is not taken for an edit. */
+  reformat?(path: string, text: string): Promise<string>;
+  /** Gives the author's files what the new runtime and answers need, and the author what to know. */
+  prepare?(project: Project, before: Answers): string[];
 }
+
+/** Keeps the author's edits to a file that goes, outside the source. Gives the patch's path. */
+function savePatch({ files }: Project, path: string, base: string, yours: string): string {
+  const pathOf = (n: number) => `upgrade-patches/${path}${n > 1 ? `.${n}` : ""}.patch`;
+  let n = 1;
+  while (files.read(pathOf(n)) !== undefined) n++;
+  files.create(pathOf(n), planDiff([{ action: "update", path, before: base, text: yours }]));
+  return pathOf(n);
+}
+
+export const nameTaken = (path: string): UsageError =>
+  new UsageError(
+    `This upgrade adds ${path}, and you have a file of that name. Rename yours, and its imports, and run the upgrade again. Nothing was written.`,
+  );
 
 /** Brings the managed files to what this version writes for the project's answers. */
 export async function syncManaged(
@@ -40,10 +65,39 @@ export async function syncManaged(
   only = (_path: string): boolean => true,
 ): Promise<SyncResult> {
   const { files } = project;
+  const { mergers, runtimeFolder, reformat = async (_path, text) => text } = managed;
   const pristine = readPristine(project);
   const wanted = managed.render(project);
   const conflicts: Finding[] = [];
   const kept: Finding[] = [];
+
+  const isEdited = async (path: string, base: string | undefined, yours: string) =>
+    base === undefined ||
+    (yours !== base && (await reformat(path, yours)) !== (await reformat(path, base)));
+
+  const isSource = (path: string) => path.split("/")[0] === runtimeFolder?.split("/")[0];
+
+  async function mergeLines(path: string, { base = "", yours, ours }: Versions): Promise<string> {
+    const merged = mergeText(base, yours, ours);
+    if (!hasConflictMarkers(merged)) return merged;
+    // Some or all of the conflicts may be a formatter's.
+    const [b, y, o] = await Promise.all([base, yours, ours].map((text) => reformat(path, text)));
+    const again = mergeText(b!, y!, o!);
+    return countConflicts(again) < countConflicts(merged) ? again : merged;
+  }
+
+  async function retire(path: string, base: string, yours: string): Promise<void> {
+    if (await isEdited(path, base, yours)) {
+      if (!runtimeFolder || !path.startsWith(runtimeFolder)) {
+        conflicts.push({ path, message: "is no longer used; save your edits and delete it" });
+        return;
+      }
+      const patch = savePatch(project, path, base, yours);
+      const message = `has moved or is no longer used, so your edits to it are not in force; they are saved in ${patch}`;
+      conflicts.push({ path, message, patch });
+    }
+    files.delete(path);
+  }
 
   for (const path of [...new Set([...wanted.keys(), ...pristine.keys()])].filter(only)) {
     const base = pristine.get(path);
@@ -63,19 +117,22 @@ export async function syncManaged(
     else pristine.set(path, ours);
 
     if (ours === base || ours === yours) continue;
-    if (yours === undefined && base !== undefined) {
-      kept.push({ path, message: "stays deleted" });
+    if (yours === undefined) {
+      if (base === undefined) write(ours!);
+      else kept.push({ path, message: "stays deleted" });
     } else if (ours === undefined) {
-      if (yours === base) files.delete(path);
-      else conflicts.push({ path, message: "is no longer used; save your edits and delete it" });
-    } else if (yours === undefined) {
-      write(ours);
-    } else if (Object.hasOwn(managed.mergers, path)) {
-      const merged = await managed.mergers[path]!(project, { base, yours, ours });
+      await retire(path, base!, yours);
+    } else if (Object.hasOwn(mergers, path)) {
+      const merged = await mergers[path]!(project, { base, yours, ours });
       write(merged.text);
       conflicts.push(...merged.conflicts.map((message) => ({ path, message })));
+    } else if (!(await isEdited(path, base, yours))) {
+      write(ours);
+    } else if (base === undefined && isSource(path)) {
+      // Two unrelated programs cannot be merged.
+      throw nameTaken(path);
     } else {
-      const merged = mergeText(base ?? "", yours, ours);
+      const merged = await mergeLines(path, { base, yours, ours });
       if (!hasConflictMarkers(merged)) {
         write(merged);
       } else if (path === "README.md") {

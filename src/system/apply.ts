@@ -129,4 +129,11 @@ export function applyPlan(plan: Plan, options: ApplyOptions = {}): void {
     const mode = change.action === "delete" ? undefined : change.mode;
     attempt(path, index + 1, () => put(path, undo[index]!.text, mode));
   }
+  // Git keeps no empty folder, so neither do we.
+  for (const { action, path } of changes) {
+    const [top = "", ...below] = path.split("/");
+    if (action === "delete" && top && below[0]) {
+      removeEmpty(dirname(resolve(root, path)), resolve(root, top));
+    }
+  }
 }

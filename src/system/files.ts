@@ -1,13 +1,17 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { join, relative, resolve, sep } from "node:path";
+import { any } from "empathic/find";
 import { messageOf, UsageError } from "../core/errors.js";
 
 // Fatal, because text that was decoded with losses would be written back with them.
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
+const maxFileMb = 128;
+
 /** A file's exact text, BOM and line ends included, or undefined if there is no such file. */
 export function readText(path: string): string | undefined {
   try {
+    if (statSync(path).size > maxFileMb * 2 ** 20) throw new Error(`it is over ${maxFileMb} MB.`);
     return utf8.decode(readFileSync(path));
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
@@ -22,19 +26,18 @@ export function readText(path: string): string | undefined {
 
 /** The nearest folder, from `start` upwards, that holds one of `names`. */
 export function findUp(names: string | string[], start: string): string | undefined {
-  for (let folder = resolve(start); ; folder = dirname(folder)) {
-    if ([names].flat().some((name) => existsSync(join(folder, name)))) return folder;
-    if (folder === dirname(folder)) return undefined;
-  }
+  const list = [names].flat();
+  const found = any(list, { cwd: start });
+  // A name may be a path, such as "node_modules/zod".
+  const name = found && list.find((each) => found.endsWith(join(sep, each)));
+  return name && resolve(found.slice(0, -name.length));
 }
 
 /** Every file below `folder`, as a path from `root` with forward slashes, in a fixed order. */
 export function listFiles(root: string, folder: string): string[] {
   if (!existsSync(join(root, folder))) return [];
-  return readdirSync(join(root, folder), { withFileTypes: true })
-    .flatMap((entry) => {
-      const path = `${folder}/${entry.name}`;
-      return entry.isDirectory() ? listFiles(root, path) : entry.isFile() ? path : [];
-    })
+  return readdirSync(join(root, folder), { withFileTypes: true, recursive: true })
+    .filter((entry) => entry.isFile())
+    .map(({ parentPath, name }) => relative(root, join(parentPath, name)).replaceAll(sep, "/"))
     .sort();
 }

@@ -212,3 +212,15 @@ test.each([
   const machine = { platform, home: "/home/me", env: {}, list: () => packages };
   expect(clients[client].userFile(machine)).toBe(join("/home/me", path));
 });
+
+test.each(
+  [
+    ["vscode", `{"a":${"[".repeat(100_000)}${"]".repeat(100_000)}}`, /200 levels/],
+    ["cursor", '{"a":'.repeat(100_000), /200 levels/],
+    ["codex", `${"a.".repeat(20_000)}a = 1`, /200 levels/],
+    ["codex", `a = ${"[".repeat(100_000)}${"]".repeat(100_000)}`, /nested/],
+    ["cursor", " ".repeat(33 * 2 ** 20), /larger than 32 MB/],
+  ].map(([client, text, message]) => ({ client, text, message })),
+)("a config of $client that is past a limit is refused (%#)", ({ client, text, message }) =>
+  expect(() => edit(client, text)).toThrow(message),
+);

@@ -3,6 +3,7 @@ import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { requireProject } from "../../src/project/find.js";
 import { factory, project } from "../foreign/fixtures.js";
 import { binPath, createMcpServer, mcpGen, scratch, scratchEnv } from "../support/cli.js";
 import { generate } from "../support/project.js";
@@ -30,9 +31,7 @@ test(
         .match(/(?<=export \{ )\w+/g)
         .sort(),
     ).toEqual(names.toSorted());
-    expect(Object.keys(readJson(cwd, ".mcp-gen/project.json").fingerprints)).toHaveLength(
-      4 * pairs,
-    );
+    expect(Object.keys(requireProject(cwd).fingerprints)).toHaveLength(4 * pairs);
     expect(readdirSync(cwd).filter((name) => name.startsWith(".mcp-gen"))).toEqual([".mcp-gen"]);
   },
   patience,
@@ -151,13 +150,13 @@ test("every command that writes waits for an upgrade, and says so", async () => 
   );
   await atOnce(upgrade.resume(), ...waiting);
 
-  const { answers, fingerprints } = readJson(cwd, ".mcp-gen/project.json");
+  const { answers, fingerprints } = requireProject(cwd);
   expect(answers).toMatchObject({ store: "postgres", description: "New.", openapi: true });
-  expect(Object.keys(fingerprints).filter((path) => path.startsWith("src/"))).toEqual([
-    "src/prompts/p.ts",
-    "src/resources/r.ts",
-    "src/tools/list-pets.ts",
-  ]);
+  expect(
+    Object.keys(fingerprints)
+      .filter((path) => path.startsWith("src/"))
+      .sort(),
+  ).toEqual(["src/prompts/p.ts", "src/resources/r.ts", "src/tools/list-pets.ts"]);
 });
 
 test("a command whose lock was taken from it stops, and says so", async () => {

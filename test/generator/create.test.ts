@@ -76,7 +76,7 @@ test.each([
   [["a", "--stor", "redis"], /Did you mean --store/],
   [["a", "--transport", "sse"], /stdio, http, both/],
   [["a", "--store", "mongo"], /sqlite, memory, redis, postgres/],
-  [["a", "--auth", "basic"], /token, oauth, none/],
+  [["a", "--auth", "basic"], /token, oauth, .*none/],
   [["a", "--pm", "deno"], /npm, pnpm, yarn, bun/],
   [["a", "--tools", "send_invoice"], /send_invoice:KIND/],
   [["a", "--tools", "x:delete"], /read, idempotent, rerunnable, write, task, handle/],

@@ -70,17 +70,17 @@ test(
   "upgrade, with new answers, a merge and a conflict",
   async () => {
     const root = await generate(["--tools", "none", "--transport", "stdio"]);
-    for (const path of ["src/runtime/log.ts", "src/runtime/errors.ts"]) {
+    for (const path of ["src/runtime/hosts/log.ts", "src/runtime/api/errors.ts"]) {
       age(root, path, (text) => `// a fault\n${text}`);
     }
-    edit(root, "src/runtime/log.ts", (text) => `${text}// mine\n`);
-    edit(root, "src/runtime/errors.ts", (text) => text.replace("a fault", "my fix"));
+    edit(root, "src/runtime/hosts/log.ts", (text) => `${text}// mine\n`);
+    edit(root, "src/runtime/api/errors.ts", (text) => text.replace("a fault", "my fix"));
     write(root, ".env", "MINE=1\n");
     const args = ["upgrade", "--json", "--store", "postgres", "--transport", "both"];
 
     const { json } = await expectRerunFinishes(root, args, [0.2, 0.5, 0.8, 0.92]);
 
-    expect(json.conflicts).toMatchObject([{ path: "src/runtime/errors.ts" }]);
+    expect(json.conflicts).toMatchObject([{ path: "src/runtime/api/errors.ts" }]);
     expect(json.changes.slice(-2).map(({ path }) => path)).toEqual([
       ".mcp-gen/pristine.json",
       ".mcp-gen/project.json",

@@ -142,7 +142,7 @@ test("outside a project the message says what was looked for", async () => {
   const { exitCode, stderr } = await mcpGen(["remove", "shop"]);
 
   expect(exitCode).toBe(2);
-  expect(stderr).toMatch(/package.json, with .mcp-gen\/project.json/);
+  expect(stderr).toMatch(/looked for .mcp-gen\/project.json/);
 });
 
 test.each([

@@ -70,7 +70,7 @@ test("every combination of answers type-checks", async () => {
   );
 
   expect(await tool("tsc", [])).toMatchObject({ all: "", exitCode: 0 });
-  expect(roots).toHaveLength(56);
+  expect(roots).toHaveLength(72);
 }, 600_000);
 
 test("every combination passes its linter, and its formatter changes nothing", async () => {
@@ -108,7 +108,7 @@ test("a project declares what it imports, at exact versions, and nothing it has 
     );
     const otherTransport = { stdio: ["http"], http: ["stdio"], both: [] }[answers.transport];
     const unwanted = new RegExp(
-      `^src/runtime/(store/)?(${[...otherStores, ...otherTransport, "upstream"].join("|")})`,
+      `^src/runtime/(store/|hosts/node/)?(${[...otherStores, ...otherTransport, "upstream"].join("|")})`,
     );
     expect([...files.keys()].filter((path) => unwanted.test(path))).toEqual([]);
   }

@@ -11,7 +11,7 @@ import { mcpGen } from "../support/cli.js";
 import { generate } from "../support/project.js";
 import { age, edit, editJson, read, readJson, snapshot, write } from "./support.js";
 
-const file = "src/runtime/start.ts";
+const file = "src/runtime/hosts/node/start.ts";
 const upgrade = (root, ...args) => mcpGen(["upgrade", "--json", ...args], { cwd: root });
 const idOf = (root) => readJson(root, ".mcp-gen/project.json").answers.id;
 const firstLine = (line) => (text) => text.replace(/.*/, line);
@@ -42,8 +42,8 @@ test("an untouched project becomes a fresh one, and the dry run's diff does the 
   age(root, file, firstLine("// a fault"));
   age(root, "src/runtime/obsolete.ts", () => "// gone\n");
   age(root, "package.json", (text) => text.replace(/"zod": ".*"/, '"zod": "4.0.0"'));
-  rmSync(join(root, "src/runtime/log.ts"));
-  editJson(root, ".mcp-gen/pristine.json", (texts) => delete texts["src/runtime/log.ts"]);
+  rmSync(join(root, "src/runtime/hosts/log.ts"));
+  editJson(root, ".mcp-gen/pristine.json", (texts) => delete texts["src/runtime/hosts/log.ts"]);
   const old = snapshot(root);
 
   const { diff } = (await upgrade(root, "--dry-run")).json;
@@ -109,17 +109,17 @@ test("what cannot take markers is kept and reported", async () => {
   const root = await generate();
   age(root, "package.json", (text) => text.replace(/"zod": ".*"/, '"zod": "4.0.0"'));
   editJson(root, "package.json", (manifest) => (manifest.dependencies.zod = "4.1.0"));
-  edit(root, "src/runtime/store/sqlite.ts", firstLine("// mine"));
+  edit(root, "Dockerfile", firstLine("# mine"));
 
-  const { exitCode, json } = await upgrade(root, "--store", "memory");
+  const { exitCode, json } = await upgrade(root, "--transport", "stdio");
 
   expect(exitCode).toBe(1);
   expect(json.conflicts).toEqual([
     { path: "package.json", message: expect.stringContaining("dependencies.zod") },
-    { path: "src/runtime/store/sqlite.ts", message: expect.stringContaining("no longer used") },
+    { path: "Dockerfile", message: expect.stringContaining("no longer used") },
   ]);
   expect(readJson(root, "package.json").dependencies.zod).toBe("4.1.0");
-  expect(read(root, "src/runtime/store/sqlite.ts")).toContain("// mine");
+  expect(read(root, "Dockerfile")).toContain("# mine");
 });
 
 test("a downgrade is refused", async () => {
@@ -138,6 +138,8 @@ test.each([
     "--transport stdio --store sqlite",
     "--transport both --store postgres --registry-name io.github.me/notes",
   ],
+  ["--auth token --store memory", "--auth custom --store sqlite"],
+  ["--auth custom --store memory", "--transport stdio --auth none --store sqlite"],
   ["--transport both --store postgres", "--transport stdio --store memory --pm yarn"],
   [
     "--transport http --store redis",
@@ -148,7 +150,7 @@ test.each([
   const files = (folder) =>
     Object.entries(snapshot(folder))
       .filter(([path]) => !/\.env$|\/$/.test(path))
-      .map(([path, text]) => [path, text.replace(idOf(folder), "ID")]);
+      .map(([path, text]) => [path, text.replaceAll(idOf(folder), "ID")]);
 
   const { json } = await upgrade(root, ...to.split(" "));
 
@@ -156,7 +158,9 @@ test.each([
     ok: true,
     notes: expect.arrayContaining([expect.stringContaining("does not move")]),
   });
-  expect(Object.fromEntries(files(root))).toEqual(Object.fromEntries(files(wanted)));
+  const expected = new Map(files(wanted));
+  expect(files(root).map(([path]) => path)).toEqual([...expected.keys()]);
+  for (const [path, text] of files(root)) expect(text, path).toBe(expected.get(path));
 });
 
 test("a change of store keeps the old URL as a comment, and shows no secret", async () => {
@@ -230,4 +234,16 @@ test("runtime/upstream is kept current in a project that has it", async () => {
   await upgrade(root, "--store", "memory");
 
   expect(snapshot(join(root, "src/runtime/upstream"))).toEqual(fresh);
+});
+
+test("--auth custom leaves an edited src/server.ts alone, and says what to add", async () => {
+  const root = await generate(["--tools", "none"]);
+  edit(root, "src/server.ts", (text) => text.replace("// instructions", "instructions"));
+  const before = read(root, "src/server.ts");
+
+  const { json } = await upgrade(root, "--auth", "custom");
+
+  expect(json.notes).toContainEqual(expect.stringMatching(/^Add authenticate.*src\/server.ts/));
+  expect(read(root, "src/server.ts")).toBe(before);
+  expect(parseEnv(read(root, ".env")).MCP_AUTH).toBe("custom");
 });

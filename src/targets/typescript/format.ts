@@ -10,6 +10,10 @@ export async function formatSource(
   return code;
 }
 
+/** The same text for a file, whichever formatter has been over it. What does not parse stays as it is. */
+export const reformat = (path: string, text: string): Promise<string> =>
+  formatSource(path, text, { objectWrap: "collapse" }).catch(() => text);
+
 /** The lines of code that goes into a comment, where the formatter would not reach it. */
 export async function formatComment(
   code: string,

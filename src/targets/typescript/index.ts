@@ -1,5 +1,6 @@
 import type { Project } from "../../project/project.js";
 import type { AddedItem, Target } from "../target.js";
+import { itemFolders, listExports } from "./exports.js";
 import { checkFeatures, optionalFeatures } from "./features/select.js";
 import { filesOfItem, filesUsing, ownerOfUri, ownersOf, removeFiles } from "./item-files.js";
 import { addItem, type Item } from "./items.js";
@@ -7,10 +8,11 @@ import { authorsFiles } from "./managed.js";
 import { ownToolItem, promptItem, resourceItem } from "./own-items.js";
 import { addStarterSet, smokeCall } from "./starters.js";
 import { managed } from "./sync.js";
+import { withoutLayout } from "./syntax.js";
 import { toolchain } from "./toolchain.js";
 
 function add(project: Project, item: Item): AddedItem {
-  addItem(project, item);
+  addItem(project, item, { inOrder: true });
   const [file] = item.exports.keys();
   return { name: item.name, file: file! };
 }
@@ -34,6 +36,8 @@ export const typescript: Target = {
     remove: removeFiles,
     usersOf: filesUsing,
     smokeCall,
+    withoutLayout,
+    checkIndexes: (project) => itemFolders.forEach((folder) => listExports(project, folder)),
   },
   toolchain,
   openapi: () => import("./openapi-part.js"),

@@ -2,8 +2,9 @@ import { posix } from "node:path";
 import { UsageError } from "../../core/errors.js";
 import type { Project } from "../../project/project.js";
 import { listFiles } from "../../system/files.js";
-import { definitionsIn, itemFolders, listExports, removeExport } from "./exports.js";
+import { itemFolders, listExports, removeExports } from "./exports.js";
 import { fileStem } from "./identifiers.js";
+import { definitionsIn, importsIn } from "./syntax.js";
 
 export const testPath = (name: string): string => `test/${fileStem(name)}.test.ts`;
 
@@ -29,10 +30,10 @@ export function ownersOf(project: Project): Owners {
   return cache.get(project)!;
 }
 
-/** The resource's file that has this URI, as far as it is written the way that we write it. */
+/** The file of the resource that has this URI. */
 export const ownerOfUri = (project: Project, uri: string): string | undefined =>
-  [...listExports(project, "src/resources").keys()].find(
-    (path) => /^\s*uri:\s*(["'])(.*)\1/m.exec(project.files.read(path) ?? "")?.[2] === uri,
+  [...listExports(project, "src/resources").keys()].find((path) =>
+    definitionsIn(project.files.read(path) ?? "").some((each) => each.uri === uri),
   );
 
 /** The source file and the test of a tool, resource or prompt; nothing if it is unknown. */
@@ -62,10 +63,10 @@ export function filesOfItem(project: Project, name: string): string[] {
 
 /** Deletes these files and their export lines, and gives the names that they defined. */
 export function removeFiles(project: Project, paths: string[]): string[] {
+  removeExports(project, paths);
   return paths.flatMap((path) => {
     const defined = definitionsIn(project.files.read(path) ?? "");
     project.files.delete(path);
-    removeExport(project, path);
     return defined.map(({ name }) => name);
   });
 }
@@ -78,25 +79,33 @@ function usersSources({ root, files }: Project): [string, string][] {
     .map((path) => [path, files.read(path) ?? ""]);
 }
 
-const importsIn = (text: string): string[] =>
-  [...text.matchAll(/^(?!\s*\/\/).*?\b(?:from|import)\s*\(?["']([^"'\n]+)["']/gm)].map(
-    (match) => match[1]!,
-  );
+/** Whether a file imports a module that `isWanted`. Only a file that has one of `words` can. */
+function imports(
+  [path, text]: [string, string],
+  words: string[],
+  isWanted: (source: string) => boolean,
+): boolean {
+  if (!words.some((word) => text.includes(word))) return false;
+  // In a file that does not parse, any quoted text may be an import.
+  return (importsIn(path, text) ?? text.split(/["'`]/)).some(isWanted);
+}
 
 export const importsPackage = (project: Project, name: string): boolean =>
-  usersSources(project).some(([, text]) =>
-    importsIn(text).some((source) => source === name || source.startsWith(`${name}/`)),
+  usersSources(project).some((file) =>
+    imports(file, [name], (source) => `${source}/`.startsWith(`${name}/`)),
   );
 
 /** The files that import one of `paths`, and those that mention one of `names`. */
 export function filesUsing(project: Project, paths: string[], names: string[]) {
   const sources = usersSources(project);
-  const target = (path: string, source: string) =>
-    posix.join(posix.dirname(path), source).replace(/\.js$/, ".ts");
+  const stems = paths.map((path) => posix.basename(path, ".ts"));
+  const leadsThere = (from: string) => (source: string) =>
+    source.startsWith(".") &&
+    paths.includes(`${posix.join(posix.dirname(from), source).replace(/\.[jt]s$/, "")}.ts`);
   const words = new Set(names.filter((name) => name.includes("_")));
   return {
     importers: sources
-      .filter(([path, text]) => importsIn(text).some((from) => paths.includes(target(path, from))))
+      .filter((file) => imports(file, stems, leadsThere(file[0])))
       .map(([path]) => path),
     mentionedIn: sources
       .filter(([, text]) => text.match(/\w+/g)?.some((word) => words.has(word)))

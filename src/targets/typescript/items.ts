@@ -1,14 +1,15 @@
 import { posix } from "node:path";
 import { UsageError } from "../../core/errors.js";
-import { fingerprint, type Project } from "../../project/project.js";
+import { fingerprint } from "../../project/fingerprints.js";
+import { type Project, requireRuntime } from "../../project/project.js";
 import { literal, render } from "../../core/render.js";
 import type { Effect, ToolSpec } from "../../core/tool-spec.js";
-import { isNewer } from "../../core/version.js";
 import { readTemplate } from "../../system/own-package.js";
-import { addExport, definitionsIn, type itemFolders } from "./exports.js";
+import { addExport, type itemFolders } from "./exports.js";
 import { formatComment, formatSource } from "./format.js";
 import { fileStem, identifier } from "./identifiers.js";
 import { ownersOf, testPath } from "./item-files.js";
+import { definitionsIn, withoutLayout } from "./syntax.js";
 import { sampleObject, zodObject } from "./zod.js";
 
 /** Files that are added together: a tool and its test, say, or a starter set. */
@@ -16,20 +17,21 @@ export interface Item {
   name: string;
   /** Text by path. */
   files: Map<string, string>;
-  /** Whether it throws `NotWritten`, which the runtime has had since 0.2.0. */
-  isPlaceholder?: boolean;
   /** For each file that defines something, the line that exports it from its folder's index.ts. */
   exports: Map<string, string>;
 }
 
+/** One line for each variable: git merges the index by line, and no formatter breaks these. */
 export const exportLine = (path: string, variables: string[]): string =>
-  `export { ${variables.join(", ")} } from "./${posix.basename(path, ".ts")}.js";\n`;
+  variables
+    .map((variable) => `export { ${variable} } from "./${posix.basename(path, ".ts")}.js";\n`)
+    .join("");
 
 /** Renders items/TEMPLATE.ts.hbs and its test. */
 export async function renderItem(
   template: string,
   folder: (typeof itemFolders)[number],
-  data: { name: string; isPlaceholder?: boolean; [key: string]: unknown },
+  data: { name: string; [key: string]: unknown },
   {
     variables = [identifier(data.name)],
     tested = true,
@@ -47,8 +49,7 @@ export async function renderItem(
   if (tested) {
     files.set(testPath(name), await formatSource(testPath(name), fill(`${template}.test`)));
   }
-  const line = await formatSource("index.ts", exportLine(path, variables));
-  return { name, files, isPlaceholder: data.isPlaceholder, exports: new Map([[path, line]]) };
+  return { name, files, exports: new Map([[path, exportLine(path, variables)]]) };
 }
 
 const advice: Record<Effect, string> = {
@@ -104,12 +105,8 @@ export const hasItem = (project: Project, name: string): boolean =>
     (path) => project.files.read(path) !== undefined,
   );
 
-export function addItem(project: Project, item: Item): void {
-  if (item.isPlaceholder && isNewer("0.2.0", project.version)) {
-    throw new UsageError(
-      `This project's runtime is at version ${project.version}, which is too old for ${item.name}. Run mcp-gen upgrade first.`,
-    );
-  }
+export function addItem(project: Project, item: Item, { inOrder = false } = {}): void {
+  requireRuntime(project, "0.2.0", item.name);
   const { names, variables } = ownersOf(project);
   for (const path of item.exports.keys()) {
     for (const { name, variable, type } of definitionsIn(item.files.get(path)!)) {
@@ -124,7 +121,7 @@ export function addItem(project: Project, item: Item): void {
   }
   for (const [path, text] of item.files) {
     project.files.create(path, text);
-    project.fingerprints[path] = fingerprint(text);
+    project.fingerprints[path] = fingerprint(withoutLayout(path, text) ?? text);
   }
-  for (const [path, line] of item.exports) addExport(project, path, line);
+  for (const [path, line] of item.exports) addExport(project, path, line, inOrder);
 }

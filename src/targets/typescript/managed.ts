@@ -5,6 +5,7 @@ import { deploymentFiles } from "./deployment.js";
 import { featureSettings, isOfOtherFeature, listFeatures } from "./features/select.js";
 import { packageJson } from "./manifest.js";
 import { serverJson } from "./registry.js";
+import { serverFile, serverPath } from "./server-file.js";
 
 const folder = "typescript/project";
 const featureList = "src/runtime/features.ts";
@@ -95,4 +96,4 @@ export function managedFiles(
 
 /** The files that are written once, and are the author's from then on. */
 export const authorsFiles = (answers: Answers): Map<string, string> =>
-  projectFiles(answers, isUsers);
+  projectFiles(answers, isUsers).set(serverPath, serverFile(answers));

@@ -1,10 +1,12 @@
-import { isUntouched, type Project } from "../../project/project.js";
+import { isUntouched } from "../../project/fingerprints.js";
+import type { Project } from "../../project/project.js";
 import type { StarterSet } from "../../core/tool-list.js";
 import { listTemplates, readTemplate } from "../../system/own-package.js";
 import type { SmokeCall } from "../target.js";
-import { definitionsIn, listExports } from "./exports.js";
+import { listExports } from "./exports.js";
 import { fileStem } from "./identifiers.js";
 import { addItem, exportLine } from "./items.js";
+import { definitionsIn, withoutLayout } from "./syntax.js";
 
 const smokeCalls: Record<StarterSet, SmokeCall> = {
   shop: { name: "search_orders", arguments: {} },
@@ -18,10 +20,11 @@ export function addStarterSet(project: Project, name: StarterSet): void {
   );
   const exports = new Map<string, string>();
   for (const [path, text] of files) {
+    if (!path.startsWith("src/")) continue;
     const variables = definitionsIn(text)
       .filter(({ type }) => type !== "Handle")
       .map(({ variable }) => variable);
-    if (path.startsWith("src/") && variables[0]) exports.set(path, exportLine(path, variables));
+    if (variables[0]) exports.set(path, exportLine(path, variables));
   }
   addItem(project, { name, files, exports });
   project.sets[name] = [...files.keys()];
@@ -32,6 +35,10 @@ export function smokeCall(project: Project): SmokeCall | undefined {
   const exported = listExports(project, "src/tools");
   return Object.entries(smokeCalls).find(([set, { name }]) => {
     const path = `src/tools/${fileStem(name)}.ts`;
-    return project.sets[set]?.includes(path) && exported.has(path) && isUntouched(project, path);
+    return (
+      project.sets[set]?.includes(path) &&
+      exported.has(path) &&
+      isUntouched(project, path, withoutLayout)
+    );
   })?.[1];
 }

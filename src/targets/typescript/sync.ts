@@ -1,13 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import { UsageError } from "../../core/errors.js";
 import { parseObject } from "../../core/json.js";
-import { mergeJson } from "../../project/merge.js";
+import { mergeJson, mergeRules } from "../../project/merge.js";
 import type { Project } from "../../project/project.js";
 import { type ManagedFiles, syncManaged, type Versions } from "../../project/sync.js";
 import { manifest } from "../../system/own-package.js";
-import { formatSource } from "./format.js";
+import { formatSource, reformat } from "./format.js";
 import { importsPackage } from "./item-files.js";
 import { managedFiles } from "./managed.js";
+import { prepareServerFile } from "./server-file.js";
 
 async function mergeManifest(
   project: Project,
@@ -37,7 +38,16 @@ async function mergeManifest(
 
 export const managed: ManagedFiles = {
   render: ({ answers, files }) => managedFiles(answers, files.read("package.json")),
-  mergers: { "package.json": mergeManifest },
+  mergers: {
+    "package.json": mergeManifest,
+    ".gitattributes": async (_project, { base = "", yours, ours }) => ({
+      text: mergeRules(base, yours, ours),
+      conflicts: [],
+    }),
+  },
+  runtimeFolder: "src/runtime/",
+  reformat,
+  prepare: prepareServerFile,
 };
 
 /** Adds the part of the runtime that imported tools call. From then on `upgrade` keeps it current. */
