@@ -9,7 +9,7 @@ const MAX_SEEDS = 1000;
 const FAULTS = {
   "a rerunnable tool's list is not validated": [
     /no serial order|never true|but committed/,
-    ["store/transaction.ts", "{ ranges: this.#ranges }", "{}"],
+    ["store/transaction.ts", "ranges: this.#ranges", "ranges: []"],
   ],
   "a rerunnable tool's reads are not validated before an error": [
     /an error that was never true/,
