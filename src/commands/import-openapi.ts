@@ -1,9 +1,18 @@
+import { featureNames } from "../core/answers.js";
 import { settingsOf } from "../core/api-spec.js";
 import { UsageError } from "../core/errors.js";
 import { itemName, maxToolNameLength, reservedToolNames } from "../core/names.js";
 import type { Project } from "../project/project.js";
 import type { Plan } from "../core/plan.js";
 import type { Effect } from "../core/tool-spec.js";
+import { additionsFrom, changedMembers, joined } from "../openapi/additions.js";
+import {
+  hugeToolsNote,
+  isLargeList,
+  SEARCH_ADVICE,
+  unsignedNote,
+  withRequiredCredentials,
+} from "../openapi/advice.js";
 import { catalogueOf, type Entry, titleOf } from "../openapi/catalogue.js";
 import { cannotMove, destinationOf, type Imports } from "../openapi/destination.js";
 import { readDocument } from "../openapi/document.js";
@@ -16,6 +25,7 @@ import { checkBaseUrl, listServers, mainServer, serverUrl } from "../openapi/ser
 import { getEnv } from "../project/env.js";
 import { interruption } from "../system/interrupt.js";
 import { targetOf } from "../targets/registry.js";
+import { addToolSearch, hasToolSearch, SEARCH_TOOLS, TOOL_SEARCH } from "./add-tool-search.js";
 import { type EditOptions, editProject } from "./editing.js";
 
 export interface ImportOptions {
@@ -23,7 +33,12 @@ export interface ImportOptions {
   baseUrl?: string;
   tag?: string[];
   operation?: string[];
+  path?: string[];
+  readOnly?: boolean;
   all?: boolean;
+  credential?: string[];
+  header?: string[];
+  with?: string[];
   apiName?: string;
   allowRef?: string[];
 }
@@ -32,6 +47,8 @@ export interface ImportOptions {
 export interface ImportQuestions {
   baseUrl(): Promise<string>;
   tools(entries: Entry[]): Promise<Entry[]>;
+  /** Whether to list a search tool in place of these. */
+  toolSearch(entries: Entry[]): Promise<boolean>;
 }
 
 export interface ImportReport {
@@ -46,6 +63,8 @@ export interface ImportReport {
   existing: { name: string; operation: string }[];
   skipped: Skipped[];
   tokens: number;
+  /** Whether the server lists a search tool in their place. */
+  toolSearch: boolean;
   notes: string[];
 }
 
@@ -58,9 +77,11 @@ export async function importOpenApi(
   const target = targetOf(project.answers);
   if (!target.openapi)
     throw new UsageError(`A ${target.label} project cannot import from OpenAPI.`);
-  const { addApiTools, apiPath, hasItem, isTaken, lackingFor, readApiFile } =
+  const { addApiTools, apiPath, extendApiFile, hasItem, isTaken, lackingFor, readApiFile } =
     await target.openapi();
-  const { tag: tags = [], operation: operations = [], all = false } = options;
+  const { tag: tags = [], operation: operations = [], path: paths = [] } = options;
+  const { all = false, readOnly = false } = options;
+  const givenAdditions = additionsFrom(options.credential, options.header);
   const given = options.baseUrl === undefined ? undefined : checkBaseUrl(options.baseUrl);
   const document = await readDocument(options.source, options.allowRef);
   const wantedName =
@@ -72,6 +93,7 @@ export async function importOpenApi(
     existing: [],
     skipped: [],
     tokens: 0,
+    toolSearch: hasToolSearch(project),
     notes: [],
   };
   const { found, skipped: unreadable } = listOperations(document);
@@ -115,24 +137,52 @@ export async function importOpenApi(
     Object.entries(imports.record(name)?.tools ?? {}).filter(([, tool]) => hasItem(project, tool));
   const family = [wantedName, ...imports.offshoots(wantedName)];
   const known = new Map(family.flatMap(toolsOf));
-  const whole = catalogueOf(document, found, {
+  const earlier = hasFile ? record?.additions : undefined;
+  // The same API at another base URL signs in alike.
+  const additions = joined(
+    hasFile ? earlier : apiName === wantedName ? undefined : imports.record(wantedName)?.additions,
+    givenAdditions,
+  );
+  const reserved = [...reservedToolNames, ...SEARCH_TOOLS];
+  const naming = {
     apiName,
     prefix,
     servers,
     known,
     maxLength: maxToolNameLength(project.answers.serverName),
-    isTaken: (name) => reservedToolNames.includes(name) || isTaken(project, name, serverNames),
-  });
-  const { api, entries, failures } = select(
+    isTaken: (name: string) => reserved.includes(name) || isTaken(project, name, serverNames),
+  };
+  const whole = catalogueOf(document, found, naming, additions);
+  const { entries, failures } = select(
     { ...whole, failures: [...unreadable, ...whole.failures] },
-    { tags, operations, all },
+    { tags, operations, paths, readOnly, all },
   );
   if (entries.length === 0) throw nothingImported(failures);
 
+  let wantsSearch = report.toolSearch || featureNames(options.with).includes(TOOL_SEARCH);
   let fresh = entries.filter(({ operation }) => !known.has(operation));
-  if (!all && tags.length + operations.length === 0) {
+  const changed = hasFile ? changedMembers(earlier, additions) : [];
+  const isChosen = all || readOnly || tags.length + operations.length + paths.length > 0;
+  if (!isChosen) {
     if (ask && fresh.length > 0) fresh = await ask.tools(fresh);
-    else if (fresh.length > COMFORTABLE_TOOLS) throw tooMany(fresh);
+    else if (fresh.length > COMFORTABLE_TOOLS && !wantsSearch) throw tooMany(fresh);
+  }
+  const listed = [...whole.entries.filter(({ operation }) => known.has(operation)), ...fresh];
+  if (ask && !wantsSearch && fresh.length > 0 && isLargeList(listed)) {
+    wantsSearch = await ask.toolSearch(listed);
+  }
+  if (wantsSearch && !report.toolSearch) report.notes.push(...(await addToolSearch(project)));
+  report.toolSearch = wantsSearch;
+
+  const api = withRequiredCredentials(whole.api, listed);
+  if (changed.length > 0) {
+    await extendApiFile(project, api, changed);
+    if (record) writeRecord(project, apiName, { ...record, additions });
+    report.file = apiPath(apiName);
+    report.settings = api.credentials
+      .filter(({ id }) => api.signIn.includes(id))
+      .flatMap(settingsOf);
+    report.notes.push(`${report.file} now has ${changed.join(" and ")}, for all its tools.`);
   }
   report.skipped = failures.map(({ operation, reason }) => ({ operation, reason }));
   report.existing = entries
@@ -162,6 +212,7 @@ export async function importOpenApi(
     server,
     baseUrl: (hasFile && record?.baseUrl) || main.url,
     tools: Object.fromEntries([...own, ...names]),
+    additions: changedMembers(undefined, additions).length > 0 ? additions : undefined,
     ...(apiName !== wantedName && { offshootOf: wantedName }),
   });
 
@@ -170,11 +221,12 @@ export async function importOpenApi(
       `These values look like credentials, so they are not arguments: ${whole.guessedSecrets.join(", ")}.`,
     );
   }
-  if (known.size + tools.length > COMFORTABLE_TOOLS) {
-    report.notes.push(
-      `Models choose best among at most ${COMFORTABLE_TOOLS} tools, and some clients take only 128.`,
-    );
-  }
+  const advice = [
+    !hasFile && unsignedNote(api),
+    !wantsSearch && isLargeList(listed) && SEARCH_ADVICE,
+    hugeToolsNote(tools),
+  ];
+  report.notes.push(...advice.filter((note) => typeof note === "string"));
   // The document chose these hosts and names, so say what goes where.
   for (const { name, url, setting } of hasFile ? [] : api.servers.slice(1)) {
     if (url !== main.url && tools.some(({ request }) => request.server === name))
@@ -213,16 +265,24 @@ export async function importOpenApi(
   };
 }
 
-/** Imports into the project around the working directory. `build` is the command to run next. */
+/** Imports into the project around the working directory. `build` is what to run next. */
 export const importIntoProject = (
   options: ImportOptions & EditOptions,
   ask?: ImportQuestions,
 ): Promise<{ report: ImportReport; plan: Plan; build: string }> =>
   // The questions depend on the project, so other commands wait for the answers too.
   editProject(options, async (project) => {
+    const other = featureNames(options.with).find((name) => name !== TOOL_SEARCH);
+    if (other) {
+      throw new UsageError(
+        `An import takes only --with ${TOOL_SEARCH}. Other features come with mcp-gen upgrade --with.`,
+      );
+    }
+    const hadSearch = hasToolSearch(project);
     const report = await importOpenApi(project, options, ask);
     interruption.throwIfAborted();
-    return { report, build: targetOf(project.answers).toolchain(project.answers).commands.build };
+    const { install, build } = targetOf(project.answers).toolchain(project.answers).commands;
+    return { report, build: report.toolSearch && !hadSearch ? `${install} && ${build}` : build };
   });
 
 function nothingImported(failures: Skipped[]): UsageError {
@@ -235,7 +295,7 @@ function nothingImported(failures: Skipped[]): UsageError {
 
 function tooMany(entries: Entry[]): UsageError {
   return new UsageError(
-    `Importing everything makes ${costOf(entries)} in every conversation. Choose with --tag TAG or --operation ID, or add --all. ${describeTags(entries)}`,
+    `Importing everything makes ${costOf(entries)} in every conversation. Choose with --tag TAG, --path PATH, --operation ID or --read-only. Add --with tool-search to import all and list only a search tool, or --all to list them all. ${describeTags(entries)}`,
     {
       operations: entries.map(({ operation, id, spec, tags, tokens }) => ({
         operation,

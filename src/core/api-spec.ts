@@ -8,6 +8,12 @@ export interface ApiSpec {
   /** Operations may have servers of their own. The first is the API's main one. */
   servers: ServerSpec[];
   credentials: CredentialSpec[];
+  /** The credentials that every request needs, by id. */
+  signIn: string[];
+  /** Sent with every request. */
+  headers: Record<string, string>;
+  /** Carries a key in every request that changes something. */
+  idempotencyHeader?: string;
 }
 
 export interface ServerSpec {
@@ -17,7 +23,11 @@ export interface ServerSpec {
   url: string;
 }
 
-export type CredentialSpec = { id: string } & (
+export type CredentialSpec = {
+  id: string;
+  /** Whoever installs the server should be asked for it. */
+  required?: boolean;
+} & (
   | { type: "bearer"; setting: string }
   | { type: "basic"; username: string; password: string }
   | { type: "header" | "query" | "cookie" | "form"; name: string; setting: string }
@@ -92,7 +102,16 @@ export interface RequestSpec {
   path: string;
   parameters: Record<Location, Binding[]>;
   /** Made of one value for each field, or of a single one. */
-  body?: { mediaType: string; content: Binding[] | ValueSpec };
+  body?: {
+    mediaType: string;
+    /** Of a multipart body: the JSON type that it is sent in while it holds no file. */
+    withoutFiles?: string;
+    content: Binding[] | ValueSpec;
+  };
+  /** The path parameters that may be empty. */
+  mayBeEmpty: string[];
+  /** Whether the tool takes `response_fields`, which picks from a JSON response. */
+  picksFields: boolean;
   /** Alternatives, best first; each lists the credentials that it needs. Empty: none are sent. */
   auth: string[][];
   /** Every credential that it may send, those in its path and body too. */

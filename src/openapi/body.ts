@@ -1,16 +1,20 @@
 import type { FileSpec, Style } from "../core/api-spec.js";
-import type { Shape } from "../core/tool-spec.js";
+import type { Field, Shape } from "../core/tool-spec.js";
 import type { Document } from "./document.js";
-import { asFile, fileShape, TEXT_TYPE, withFilesExposed } from "./files.js";
+import { asFile, asOneForm, fileShape, TEXT_TYPE, withFilesExposed } from "./files.js";
+import { readable } from "./html.js";
 import { type Input, mediaTypes, parameterInput, styleOf } from "./inputs.js";
 import { type Json, object, shown, text, Unimportable } from "./json.js";
 import { withPortableKeys } from "./keys.js";
 import type { Operation } from "./operations.js";
 import { prose } from "./prose.js";
 import { toShape } from "./shapes.js";
+import { union } from "./unions.js";
 
 export interface Body {
   mediaType: string;
+  /** Of a multipart body: the JSON type that it is sent in while it holds no file. */
+  withoutFiles?: string;
   inputs: Input[];
   /** The one input is the whole body, not a field of it. */
   whole: boolean;
@@ -44,7 +48,9 @@ export function bodyOf(
 ): Body | undefined {
   if (!document.swagger) {
     const { content, required, description } = document.resolve(operation.node.requestBody);
-    return contentBody(document, object(content), required === true, description);
+    const bodyIn = (offered: Json) =>
+      contentBody(document, offered, required === true, description);
+    return withUploads(bodyIn(object(content)), object(content), bodyIn);
   }
   const consumes = mediaTypes(operation.node.consumes ?? document.root.consumes);
   const fields = parameters.filter((parameter) => parameter.in === "formData");
@@ -54,6 +60,50 @@ export function bodyOf(
   const types = consumes.length > 0 ? consumes : ["application/json"];
   const content = Object.fromEntries(types.map((type) => [type, { schema: body.schema }]));
   return contentBody(document, content, body.required === true, body.description);
+}
+
+/** Where JSON is offered beside a multipart form with files, one tool sends either. */
+function withUploads(
+  json: Body | undefined,
+  content: Json,
+  bodyIn: (offered: Json) => Body | undefined,
+): Body | undefined {
+  const type = Object.keys(content).find((each) => each.toLowerCase().startsWith(MULTIPART));
+  if (!json || !JSON_TYPE.test(json.mediaType) || !type) return json;
+  let form: Body;
+  try {
+    form = bodyIn({ [type]: content[type] })!;
+  } catch (error) {
+    if (error instanceof Unimportable) return json;
+    throw error;
+  }
+  const inJson = fieldsOf(json);
+  // A field with no type may be a file, but beside its JSON twin it is just any value.
+  const isUpload = ({ file, name }: Input): boolean =>
+    file !== undefined && inJson?.find((each) => each.name === name)?.shape.type !== "any";
+  if (!form.inputs.some(isUpload)) return json;
+  if (!inJson) return form;
+
+  const inputs = form.inputs.map((input): Input => {
+    const twin = inJson.find(({ name }) => name === input.name);
+    if (!twin) return { ...input, optional: true };
+    const optional = input.optional || twin.optional;
+    if (!isUpload(input)) return { ...input, shape: twin.shape, optional, file: undefined };
+    const file = { ...input.file, orValue: true };
+    return { ...input, shape: union([input.shape, twin.shape]), optional, file };
+  });
+  const onlyInJson = inJson
+    .filter(({ name }) => !inputs.some((input) => input.name === name))
+    .map((field): Input => ({ ...field, in: "body", optional: true }));
+  return { ...form, withoutFiles: json.mediaType, inputs: [...inputs, ...onlyInJson] };
+}
+
+/** Undefined if the body is no object. */
+function fieldsOf({ whole, inputs }: Body): Field[] | undefined {
+  if (!whole) return inputs;
+  const { shape } = inputs[0]!;
+  const options = shape.type === "union" ? shape.options : [shape];
+  return options.every((each) => each.type === "object") ? asOneForm(options).fields : undefined;
 }
 
 function swaggerForm(document: Document, fields: Json[], consumes: string[]): Body {
@@ -88,7 +138,7 @@ function contentBody(
   if (/^(\*|application)\/\*/.test(mediaType))
     mediaType = structured ? "application/json" : "application/octet-stream";
   const whole = (value: Shape, file?: FileSpec): Body => {
-    const about = prose([description, value.description], 1600) || "The request body";
+    const about = prose([readable(description), value.description], 1600) || "The request body";
     const input: Input = {
       name: "body",
       in: "body",

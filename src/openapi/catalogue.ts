@@ -1,5 +1,6 @@
 import { type ApiSpec, type ApiTool, settingsOf } from "../core/api-spec.js";
 import type { Field, Shape } from "../core/tool-spec.js";
+import { type Additions, NO_ADDITIONS, schemesOf } from "./additions.js";
 import { Credentials } from "./credentials.js";
 import type { Document } from "./document.js";
 import { object, Unimportable } from "./json.js";
@@ -53,9 +54,10 @@ export function catalogueOf(
   document: Document,
   operations: Operation[],
   naming: Naming,
+  additions: Additions = NO_ADDITIONS,
 ): Catalogue {
   const { apiName, prefix, servers, maxLength, isTaken, known } = naming;
-  const credentials = new Credentials(document, operations, apiName, prefix);
+  const credentials = new Credentials(document, operations, apiName, prefix, schemesOf(additions));
   const entries: Entry[] = [];
   const failures: Failure[] = [];
   for (const [operation, { name: fresh, plain }] of toolNames(operations, maxLength, isTaken)) {
@@ -63,7 +65,7 @@ export function catalogueOf(
     const about = { id: operation.id, tags: withParents(operation.tags, document) };
     try {
       const server = servers.get(declaredServer(document, operation))!.name;
-      const tool = toTool(document, operation, { name, server, credentials });
+      const tool = toTool(document, operation, { name, server, credentials, additions });
       entries.push({
         ...tool,
         ...about,
@@ -80,14 +82,17 @@ export function catalogueOf(
     title: titleOf(document),
     servers: [...servers.values()],
     credentials: [...credentials.used],
+    signIn: credentials.signIn.map(({ id }) => id),
+    headers: additions.headers,
+    idempotencyHeader: additions.idempotencyHeader,
   };
   const optionalSettings = credentials.unattached.flatMap(settingsOf);
   return { api, entries, failures, guessedSecrets: [...credentials.guessed], optionalSettings };
 }
 
 /** The length of the tool's JSON in `tools/list`, at four characters a token. */
-function tokensOf({ spec }: ApiTool): number {
-  const frame = spec.effect === "write" ? 440 : 120;
+function tokensOf({ spec, request }: ApiTool): number {
+  const frame = (spec.effect === "write" ? 440 : 190) + (request.picksFields ? 140 : 0);
   return Math.round(
     (frame + spec.name.length + spec.description.length + fieldsLength(spec.input)) / 4,
   );
@@ -105,6 +110,10 @@ function fieldsLength(fields: Field[]): number {
 const UNLISTED = /^(wide|binary|encoded|unlisted|inUnion|secrets)$/;
 /** What "or a string of digits" adds. */
 const WIDE_LENGTH = 60;
+/** "Any value" is listed as a choice of every type. */
+const ANY_LENGTH = 250;
+/** The words `properties` and `additionalProperties`. */
+const OBJECT_LENGTH = 45;
 
 function shapeLength(shape: Shape): number {
   const {
@@ -120,11 +129,15 @@ function shapeLength(shape: Shape): number {
     items?: Shape;
     rest?: Shape;
   };
-  const children = [...options, items, rest].filter((child) => child !== undefined);
+  const children = [...options, items, rest?.type === "any" ? undefined : rest].filter(
+    (child) => child !== undefined,
+  );
   return children.reduce(
     (sum, child) => sum + 10 + shapeLength(child),
     JSON.stringify(own, (key, value: unknown) => (UNLISTED.test(key) ? undefined : value)).length +
       ("wide" in own && own.wide === "listed" ? WIDE_LENGTH : 0) +
+      (shape.type === "any" ? ANY_LENGTH : 0) +
+      (shape.type === "object" ? OBJECT_LENGTH : 0) +
       fieldsLength(fields),
   );
 }

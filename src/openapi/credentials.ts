@@ -36,13 +36,19 @@ export class Credentials {
   /** Schemes that are declared although no operation is said to need any. */
   readonly unattached: CredentialSpec[] = [];
 
+  /** What the importer's user gave in place of the document's schemes. Every request sends these. */
+  readonly signIn: CredentialSpec[];
+
   constructor(
     private readonly document: Document,
     operations: Operation[],
     private readonly apiName: string,
     /** Starts the name of each setting. */
     private readonly prefix: string,
+    givenSchemes: Json[] = [],
   ) {
+    this.signIn = [...new Set(givenSchemes.map((scheme) => this.fromScheme(scheme)!))];
+    for (const credential of this.signIn) this.used.add(credential);
     const { components, securityDefinitions } = document.root;
     for (const [name, node] of Object.entries(
       object(object(components).securitySchemes ?? securityDefinitions),
@@ -55,7 +61,8 @@ export class Credentials {
       }
     }
     const attaches = ({ node }: Operation): boolean => list(node.security).length > 0;
-    if (document.root.security === undefined && !operations.some(attaches)) {
+    const asksForNone = document.root.security === undefined && !operations.some(attaches);
+    if (asksForNone && this.signIn.length === 0) {
       this.unattached.push(...this.all.values());
     }
   }
@@ -160,11 +167,13 @@ export class Credentials {
 
     const all = new Set([...alternatives.flat(), ...inFields]);
     for (const credential of all) this.used.add(credential);
-    return { inputs, auth: ranked(alternatives), credentials: [...all].map(({ id }) => id) };
+    const own = alternatives.map((needs) => needs.filter((each) => !this.signIn.includes(each)));
+    return { inputs, auth: ranked(own), credentials: [...all].map(({ id }) => id) };
   }
 
   /** The sets of credentials that the operation accepts. An empty one is anonymous access. */
   private declaredFor({ node }: Operation): CredentialSpec[][] {
+    if (this.signIn.length > 0) return [this.signIn];
     if (node.security === undefined && this.unattached.length > 0)
       return asManyAsSet(this.unattached);
     const declared = list(node.security ?? this.document.root.security).map((each) =>

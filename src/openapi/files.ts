@@ -82,8 +82,11 @@ export function withFilesExposed(shape: Shape): Shape {
   if (shape.type !== "union") return shape;
   const forms = shape.options.filter((option) => option.type === "object");
   const all = forms.flatMap((form) => form.fields);
-  if (!all.some((field) => leavesOf(field.shape).some(isBinary))) return shape;
+  return all.some((field) => leavesOf(field.shape).some(isBinary)) ? asOneForm(forms) : shape;
+}
 
+export function asOneForm(forms: ObjectShape[]): ObjectShape {
+  const all = forms.flatMap((form) => form.fields);
   const fields = [...new Set(all.map(({ name }) => name))].map((name): Field => {
     const versions = all.filter((field) => field.name === name);
     const optional = versions.length < forms.length || versions.some((field) => field.optional);

@@ -1,6 +1,7 @@
 import { type FileSpec, type Location, type Style, styles } from "../core/api-spec.js";
 import type { SecretValue, Shape } from "../core/tool-spec.js";
 import type { Document } from "./document.js";
+import { readable } from "./html.js";
 import { type Json, list, object, shown, text, Unimportable } from "./json.js";
 import type { Operation } from "./operations.js";
 import { prose } from "./prose.js";
@@ -122,7 +123,7 @@ export function parameterInput(document: Document, parameter: Json, place: Input
   const shape: Shape = {
     ...(found.type === "any" && !mediaType ? ANY_SCALAR : found),
     nullable: undefined,
-    description: prose([prose([description], 800), found.description], 1600) || undefined,
+    description: prose([prose([readable(description)], 800), found.description], 1600) || undefined,
   };
   const style: Style | undefined = mediaType?.includes("json")
     ? { style: "json", explode: false }

@@ -2,7 +2,8 @@ import { UsageError } from "../core/errors.js";
 import { parseObject } from "../core/json.js";
 import type { Project } from "../project/project.js";
 import { styledLike } from "../core/text.js";
-import { isObject, object } from "./json.js";
+import type { Additions } from "./additions.js";
+import { isObject, list, object } from "./json.js";
 
 const PATH = ".mcp-gen/openapi.json";
 const FORMAT = 1;
@@ -16,6 +17,8 @@ export interface ImportRecord {
   tools: Record<string, string>;
   /** The API that this one is, at another base URL. */
   offshootOf?: string;
+  /** What --credential and --header gave. */
+  additions?: Additions;
 }
 
 function readAll({ files }: Project): Record<string, unknown> {
@@ -31,10 +34,19 @@ function readAll({ files }: Project): Record<string, unknown> {
 export function readRecord(project: Project, api: string): ImportRecord | undefined {
   const record = new Map(Object.entries(readAll(project))).get(api);
   if (record === undefined) return undefined;
-  const { server, baseUrl, tools } = object(record);
+  const { server, baseUrl, tools, additions = { credentials: [], headers: {} } } = object(record);
+  const { credentials, headers } = object(additions);
   if (
     isObject(tools) &&
-    [server, baseUrl, ...Object.values(tools)].every((value) => typeof value === "string")
+    isObject(headers) &&
+    Array.isArray(credentials) &&
+    [
+      server,
+      baseUrl,
+      ...Object.values(tools),
+      ...list(credentials),
+      ...Object.values(headers),
+    ].every((value) => typeof value === "string")
   ) {
     return record as ImportRecord;
   }

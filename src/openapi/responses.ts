@@ -25,11 +25,26 @@ function successes(document: Document, { node }: Operation): Json[] {
   });
 }
 
+function responseTypes(document: Document, operation: Operation): string[] {
+  const declared = successes(document, operation);
+  if (!document.swagger) return declared.flatMap(({ content }) => Object.keys(object(content)));
+  return mediaTypes(operation.node.produces ?? document.root.produces);
+}
+
+/** A read that says nothing of its response most likely gives JSON too. */
+export function answersInJson(document: Document, operation: Operation): boolean {
+  const { method } = operation;
+  const declared = successes(document, operation);
+  const types = responseTypes(document, operation);
+  const mayBeJson = types.length === 0 || types.some((type) => /json|\*\/\*/i.test(type));
+  if (method === "GET" || method === "QUERY") return mayBeJson;
+  const hasBody = types.length > 0 && !document.swagger;
+  return method !== "HEAD" && mayBeJson && (hasBody || declared.some(({ schema }) => schema));
+}
+
 /** Requests ask for plain JSON first, which will not do for an API that answers in other types. */
 export function acceptHeader(document: Document, operation: Operation): Binding[] {
-  const offered = document.swagger
-    ? mediaTypes(operation.node.produces ?? document.root.produces)
-    : successes(document, operation).flatMap(({ content }) => Object.keys(object(content)));
+  const offered = responseTypes(document, operation);
   const types = [...new Set(offered)].filter((type) => /^[\x20-\x7e]+$/.test(type));
   if (
     types.length === 0 ||

@@ -1,5 +1,6 @@
 import type { Field, Shape } from "../core/tool-spec.js";
 import type { Document } from "./document.js";
+import { readable } from "./html.js";
 import { isObject, type Json, list, numeral, object, text, Unimportable } from "./json.js";
 import { keysOf, withPortableKeys } from "./keys.js";
 import { choicesOf, CONDITIONAL, flatten } from "./merge.js";
@@ -94,7 +95,7 @@ function describedShape(walk: Walk, node: Json, place: Place): Shape {
   const shape = { ...bareShape(walk, schema, { ...place, depth }) };
   if (!cyclic) walk.ancestors.delete(identity);
 
-  const own = prose([schema.description], MAX_DESCRIPTION_BYTES);
+  const own = prose([readable(schema.description)], MAX_DESCRIPTION_BYTES);
   shape.description = prose([own, shape.description], 2 * MAX_DESCRIPTION_BYTES) || undefined;
   const nullable = [schema.nullable, schema["x-nullable"]].includes(true);
   if (nullable || list(schema.type).includes("null") || list(schema.enum).includes(null)) {

@@ -1,14 +1,17 @@
 import type { ApiTool, Binding, Location, RequestSpec, ValueSpec } from "../core/api-spec.js";
 import type { Effect, Field } from "../core/tool-spec.js";
+import { type Additions, setsHeader } from "./additions.js";
 import { bodyOf } from "./body.js";
 import type { Credentials } from "./credentials.js";
 import type { Document } from "./document.js";
+import { emptiableParameters, withEmptiness } from "./empty-paths.js";
+import { readable } from "./html.js";
 import { declaredParameters, HTTP_TOKEN, type Input, parameterInputs } from "./inputs.js";
 import { Unimportable } from "./json.js";
 import { argumentNames } from "./names.js";
 import type { Operation } from "./operations.js";
 import { prose } from "./prose.js";
-import { acceptHeader, declaredHeaders } from "./responses.js";
+import { acceptHeader, answersInJson, declaredHeaders } from "./responses.js";
 import { mayBeText } from "./shapes.js";
 
 const EFFECTS = new Map<string, Effect>([
@@ -25,10 +28,19 @@ const MAX_DESCRIPTION_BYTES = 1500;
 /** The length of `ctx.idempotencyKey`. */
 const KEY_LENGTH = 43;
 
+export const effectOf = (method: string): Effect => EFFECTS.get(method) ?? "write";
+
+export interface Surroundings {
+  name: string;
+  server: string;
+  credentials: Credentials;
+  additions: Additions;
+}
+
 export function toTool(
   document: Document,
   operation: Operation,
-  { name, server, credentials }: { name: string; server: string; credentials: Credentials },
+  { name, server, credentials, additions }: Surroundings,
 ): ApiTool {
   const { method, node, pathItem } = operation;
   if (!HTTP_TOKEN.test(method) || /^(TRACE|TRACK|CONNECT)$/i.test(method)) {
@@ -36,7 +48,7 @@ export function toTool(
   }
   // Some documents tell operations on one path apart by a fragment, which is never sent.
   const path = operation.path.replace(/#.*/s, "").replace(/^\/?/, "/");
-  const effect = EFFECTS.get(method) ?? "write";
+  const effect = effectOf(method);
   const declared = declaredParameters(document, operation);
   let body = bodyOf(document, operation, declared);
   if (body && (method === "GET" || method === "HEAD")) {
@@ -44,7 +56,10 @@ export function toTool(
     body = undefined;
   }
 
-  const parameters = parameterInputs(document, path, declared);
+  const emptiable = emptiableParameters(document, operation, path, declared);
+  const parameters = parameterInputs(document, path, declared)
+    .filter((input) => input.in !== "header" || !setsHeader(additions, input.name))
+    .map((input) => withEmptiness(input, emptiable));
   const { inputs, ...signing } = credentials.split(operation, parameters, body);
   const values = new Map<Input, ValueSpec>();
   for (const input of inputs) {
@@ -73,6 +88,7 @@ export function toTool(
     inputs
       .filter((input) => input.in === place)
       .map((input) => ({ name: input.name, value: values.get(input)! }));
+  const accept = setsHeader(additions, "Accept") ? [] : acceptHeader(document, operation);
   const request: RequestSpec = {
     server,
     method,
@@ -80,13 +96,16 @@ export function toTool(
     parameters: {
       path: bindings("path"),
       query: bindings("query"),
-      header: [...acceptHeader(document, operation), ...bindings("header")],
+      header: [...accept, ...bindings("header")],
       cookie: bindings("cookie"),
     },
     body: body && {
       mediaType: body.mediaType,
+      withoutFiles: body.withoutFiles,
       content: body.whole ? bindings("body")[0]!.value : bindings("body"),
     },
+    mayBeEmpty: [...emptiable.keys()],
+    picksFields: answersInJson(document, operation),
     ...signing,
     showHeaders: declaredHeaders(document, operation),
   };
@@ -94,8 +113,8 @@ export function toTool(
   const about = (...parts: unknown[]) => prose(parts, MAX_DESCRIPTION_BYTES, "\n\n");
   const description = about(
     node.deprecated === true ? "Deprecated." : undefined,
-    about(node.summary, node.description) ||
-      about(pathItem.summary, pathItem.description) ||
+    about(readable(node.summary), readable(node.description)) ||
+      about(readable(pathItem.summary), readable(pathItem.description)) ||
       operation.key,
   );
   const spec = { name, description, effect, input: fields, otherInput: body?.others };

@@ -69,7 +69,7 @@ describe("choosing", () => {
   test("past 40 tools, it wants a selection or --all", async () => {
     expect((await importOpenApi(await draft(), { source: many(40) })).added).toHaveLength(40);
     await expect(importOpenApi(await draft(), { source: many(41) })).rejects.toThrow(
-      /41 tools, about [\d,]+ tokens.*--all.*t0 \(21\)/,
+      /41 tools, about [\d,]+ tokens.*tool-search.*--all.*t0 \(21\)/,
     );
     expect(
       (await importOpenApi(await draft(), { source: many(41), all: true })).added,
@@ -206,7 +206,7 @@ describe("importing again", () => {
     );
     const { settings } = await importOpenApi(project, { source: pets(), baseUrl: url });
     expect(settings).toEqual(["PETS_TOKEN"]);
-    expect(project.files.read("test/apis/pets.test.ts")).toContain('"PETS_BASE_URL"');
+    expect(project.files.read(".env.example")).toContain("# PETS_BASE_URL=");
   });
 
   test("does not give another API of the same title this one's credentials", async () => {

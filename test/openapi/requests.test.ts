@@ -330,7 +330,7 @@ describe("responses", () => {
       /3 bytes of application\/zip/,
     ],
     [200, Buffer.from([233]), { "Content-Type": "text/plain; charset=ISO-8859-1" }, /^é$/],
-    [200, "x".repeat(5e6), {}, /^x{36000}\nThe response was cut/],
+    [200, "x".repeat(5e6), {}, /^x{33600}\nThe response was cut/],
   ])("a %i: %#", async (status, content, headers, text) => {
     answer(status, content, headers);
     const result = await call("query");

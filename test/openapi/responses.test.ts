@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { defineApi } from "../../templates/typescript/project/src/runtime/upstream/index.js";
-import { serve, stubEnv } from "./serve.js";
+import { context, serve, stubEnv } from "./serve.js";
 import { mock } from "./support.js";
 
 const remote = await mock();
@@ -14,9 +14,9 @@ const api = defineApi({
   credentials,
 });
 
-function answered(content, { as = "call", status = 200, headers = {}, ...request } = {}) {
+function answered(content, { as = "call", status = 200, headers = {}, maxChars, ...request } = {}) {
   remote.answer = (_, response) => response.writeHead(status, headers).end(content);
-  const ctx = { signal: new AbortController().signal, log: { debug() {} } };
+  const ctx = context({ maxChars });
   return api[as](ctx, { method: "GET", path: "/a", ...request });
 }
 const textOf = async (...args) =>
@@ -183,8 +183,10 @@ describe("headers", () => {
     ["40000", `Link: ${prev}, ${next}`],
     ["2000", `Link: ${next}\nSome headers were too long`],
   ])("the next page arrives whole beside a long body, in %s characters", async (max, shown) => {
-    stubEnv({ MCP_MAX_RESULT_CHARS: max });
-    const text = await textOf("y".repeat(50_000), { headers: { Link: `${prev}, ${next}` } });
+    const text = await textOf("y".repeat(50_000), {
+      maxChars: Number(max),
+      headers: { Link: `${prev}, ${next}` },
+    });
     expect(text).toContain(shown);
     expect(text.length).toBeLessThanOrEqual(Number(max));
   });

@@ -43,7 +43,7 @@ export function save(files) {
 }
 
 /** The tools of a document, given as an object, a path or a URL. */
-export async function convert(source, { allow, baseUrl, taken = [] } = {}) {
+export async function convert(source, { allow, baseUrl, additions, taken = [] } = {}) {
   const document = await readDocument(
     typeof source === "string" ? source : save({ "api.json": source }),
     allow,
@@ -58,7 +58,7 @@ export async function convert(source, { allow, baseUrl, taken = [] } = {}) {
     isTaken: (name) => taken.includes(name),
     known: new Map(),
   };
-  const { api, entries, failures } = catalogueOf(document, found, naming);
+  const { api, entries, failures } = catalogueOf(document, found, naming, additions);
   const reasons = Object.fromEntries(
     [...skipped, ...failures].map((each) => [each.operation, each.reason]),
   );

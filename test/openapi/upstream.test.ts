@@ -9,7 +9,7 @@ import {
   defineApi,
 } from "../../templates/typescript/project/src/runtime/upstream/index.js";
 import { KEY, testClient, textOf, tool } from "../runtime/support.js";
-import { stubEnv } from "./serve.js";
+import { context, stubEnv } from "./serve.js";
 import { mock } from "./support.js";
 
 function charge(
@@ -21,10 +21,12 @@ function charge(
     baseUrl: { setting: "TEST_BANK_URL", default: url },
     timeoutSeconds,
   });
-  return api[as](
-    { idempotencyKey: "key", signal, log: { debug() {} } },
-    { method: "POST", path: "/charges", body: { cents: 1 }, ...request },
-  );
+  return api[as](context({ idempotencyKey: "key", signal }), {
+    method: "POST",
+    path: "/charges",
+    body: { cents: 1 },
+    ...request,
+  });
 }
 
 test.each([
@@ -137,8 +139,7 @@ test("an API's other servers leave production with its main one", async () => {
   ];
   async function reached(api, env) {
     stubEnv(env);
-    const ctx = { signal: new AbortController().signal, log: { debug() {} } };
-    await api.call(ctx, { method: "GET", path: "/a" });
+    await api.call(context(), { method: "GET", path: "/a" });
     return [production, sandbox].map(({ requests }) => requests.pop()?.url);
   }
 

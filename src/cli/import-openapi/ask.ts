@@ -2,7 +2,7 @@ import { autocompleteMultiselect, isCancel, log } from "@clack/prompts";
 import { InterruptedError } from "../../core/errors.js";
 import type { Entry } from "../../openapi/catalogue.js";
 import { printable } from "../../openapi/prose.js";
-import { byTag, COMFORTABLE_TOOLS, costOf } from "../../openapi/select.js";
+import { byPath, byTag, costOf } from "../../openapi/select.js";
 import { checkBaseUrl } from "../../openapi/servers.js";
 import { interruption } from "../../system/interrupt.js";
 import { askText, askYesNo } from "../prompts.js";
@@ -13,12 +13,13 @@ export const baseUrl = (): Promise<string> =>
     check: (url) => checkBaseUrl(url, "It"),
   });
 
-/** Offers everything, each tag, and each operation, so that typing finds any of them. */
+/** Offers everything, each tag (or path, without tags) and each operation, so that typing finds any of them. */
 export async function tools(entries: Entry[]): Promise<Entry[]> {
+  const tags = byTag(entries);
   const groups = [
     { label: `Everything: ${costOf(entries)}`, members: entries },
-    ...[...byTag(entries)].map(([tag, members]) => ({
-      label: `Tag ${tag}: ${costOf(members)}`,
+    ...[...(tags.size > 0 ? tags : byPath(entries))].map(([name, members]) => ({
+      label: `${tags.size > 0 ? "Tag" : "Path"} ${name}: ${costOf(members)}`,
       members,
     })),
     ...entries.map((entry) => ({
@@ -26,25 +27,22 @@ export async function tools(entries: Entry[]): Promise<Entry[]> {
       members: [entry],
     })),
   ];
-  for (let picked: number[] = []; ;) {
-    const answer = await autocompleteMultiselect({
-      message: "Which operations become tools? Type to search, Tab to select.",
-      options: groups.map(({ label }, value) => ({ label: printable(label), value })),
-      filter: (search, { label = "" }) => label.toLowerCase().includes(search.toLowerCase()),
-      initialValues: picked,
-      maxItems: 12,
-      required: true,
-      signal: interruption,
-    });
-    if (isCancel(answer)) throw new InterruptedError("Cancelled. Nothing was written.");
-    picked = answer;
-    const members = new Set(picked.flatMap((index) => groups[index]!.members));
-    const chosen = entries.filter((entry) => members.has(entry));
-    if (chosen.length <= COMFORTABLE_TOOLS) {
-      log.info(`That makes ${costOf(chosen)}.`);
-      return chosen;
-    }
-    const message = `That makes ${costOf(chosen)}. Models choose best among ${COMFORTABLE_TOOLS} or fewer. Import them all?`;
-    if (await askYesNo(message)) return chosen;
-  }
+  const picked = await autocompleteMultiselect({
+    message: "Which operations become tools? Type to search, Tab to select.",
+    options: groups.map(({ label }, value) => ({ label: printable(label), value })),
+    filter: (search, { label = "" }) => label.toLowerCase().includes(search.toLowerCase()),
+    maxItems: 12,
+    required: true,
+    signal: interruption,
+  });
+  if (isCancel(picked)) throw new InterruptedError("Cancelled. Nothing was written.");
+  const members = new Set(picked.flatMap((index) => groups[index]!.members));
+  const chosen = entries.filter((entry) => members.has(entry));
+  log.info(`That makes ${costOf(chosen)}.`);
+  return chosen;
 }
+
+export const toolSearch = (entries: Entry[]): Promise<boolean> =>
+  askYesNo(
+    `The list would have ${costOf(entries)}, in every conversation. List a search tool in their place?`,
+  );

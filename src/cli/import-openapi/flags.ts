@@ -24,7 +24,19 @@ export const withImportFlags = (target: Command): Command =>
       'import one operation, by id or as "GET /pets"; repeatable',
       collect,
     )
+    .option("--path <path>", "import the operations at or below this path; repeatable", collect)
+    .option("--read-only", "import only the operations that read")
     .option("--all", "import every operation, however many")
+    .option(
+      "--credential <kind>",
+      "how every request signs in: bearer, basic, header:NAME, query:NAME or cookie:NAME",
+      collect,
+    )
+    .option(
+      "--header <header>",
+      'send "NAME: VALUE" with every request, or a new key in Idempotency-Key; repeatable',
+      collect,
+    )
     .option("--api-name <name>", "names the API's file and settings (default: from its title)")
     .option(
       "--allow-ref <folder-or-url>",
@@ -34,9 +46,20 @@ export const withImportFlags = (target: Command): Command =>
 
 /** On `create-mcp-server`, these flags mean nothing without a document. */
 export function checkImportFlags(flags: ImportFlags & { openapi?: string }): void {
-  const { openapi, baseUrl, tag, operation, all, apiName, allowRef } = flags;
-  if (openapi || !(openapi === "" || baseUrl || tag || operation || all || apiName || allowRef))
-    return;
+  const { openapi, baseUrl, tag, operation, path, readOnly, all, credential, header } = flags;
+  const given = [
+    baseUrl,
+    tag,
+    operation,
+    path,
+    readOnly,
+    all,
+    credential,
+    header,
+    flags.apiName,
+    flags.allowRef,
+  ];
+  if (openapi || !(openapi === "" || given.some(Boolean))) return;
   throw new UsageError("The document is missing. Give it with --openapi FILE_OR_URL.");
 }
 
@@ -47,6 +70,7 @@ export const importQuestions = async (flags: CommonFlags): Promise<ImportQuestio
 export const importOpenApiCommand = withImportFlags(
   command("import-openapi", "Add tools for the operations of an OpenAPI document"),
 )
+  .option("--with <feature>", "tool-search: list a search tool in place of the tools", collect)
   .argument("<file-or-url>", "Swagger 2.0 or OpenAPI 3.0 to 3.2, as JSON or YAML")
   .action(async (source: string, flags: CommonFlags & ImportFlags) => {
     const { importIntoProject } = await import("../../commands/import-openapi.js");
@@ -59,7 +83,7 @@ export const importOpenApiCommand = withImportFlags(
     const text = [
       planText(flags, { ...plan, changes }),
       importText(report),
-      report.file && !flags.dryRun && `Build the server to use them: ${build}`,
+      plan.changes.length > 0 && !flags.dryRun && `Build the server to use them: ${build}`,
     ];
     finish(
       flags,

@@ -1,2 +1,9 @@
 export { hasItem } from "./items.js";
-export { addApiTools, apiPath, isTaken, lackingFor, readApiFile } from "./openapi.js";
+export {
+  addApiTools,
+  apiPath,
+  extendApiFile,
+  isTaken,
+  lackingFor,
+  readApiFile,
+} from "./openapi.js";

@@ -16,6 +16,7 @@ export const helperNames = [
   "int64",
   "any_integer",
   "only_keys",
+  "response_fields",
 ];
 
 const PLACES = { path: "params", query: "query", header: "headers", cookie: "cookies" } as const;
@@ -49,22 +50,26 @@ export function requestSource(request: RequestSpec, tool: ToolSpec, helpers: Set
   const values = (bindings: Binding[]): string =>
     `{${bindings.map((binding) => `${propertyKey(binding.name)}: ${value(binding.value)}`).join(", ")}}`;
 
-  const { method, path, parameters, body, auth, showHeaders } = request;
+  const { method, path, parameters, mayBeEmpty, body, auth, showHeaders, picksFields } = request;
   const lines = [`method: ${literal(method)}`, `path: ${literal(path)}`];
   for (const [place, key] of Object.entries(PLACES)) {
     const bindings = parameters[place as keyof typeof PLACES];
     if (bindings.length > 0) lines.push(`${key}: ${values(bindings)}`);
   }
+  if (mayBeEmpty.length > 0) lines.push(`mayBeEmpty: ${literal(mayBeEmpty)}`);
   if (body) {
     if (body.mediaType !== "application/json")
       lines.push(`contentType: ${literal(body.mediaType)}`);
+    if (body.withoutFiles) lines.push(`contentTypeWithoutFiles: ${literal(body.withoutFiles)}`);
     const content = Array.isArray(body.content) ? values(body.content) : value(body.content);
-    const declared = literal(tool.input.map(({ name }) => name));
+    const names = tool.input.map(({ name }) => name);
+    const declared = literal(picksFields ? [...names, "response_fields"] : names);
     lines.push(
       `body: ${tool.otherInput ? helper("withOtherFields", content, "input", declared) : content}`,
     );
   }
   if (auth.length > 0) lines.push(`auth: ${literal(auth.map((ids) => ids.map(identifier)))}`);
   if (showHeaders.length > 0) lines.push(`showHeaders: ${literal(showHeaders)}`);
+  if (picksFields) lines.push("fields: input.response_fields");
   return `{\n${lines.join(",\n")}\n}`;
 }

@@ -46,6 +46,52 @@ function credentialLine({ id, ...credential }: CredentialSpec): string {
   return `${identifier(id)}: { ${fields.join(", ")} },`;
 }
 
+/** The members of `defineApi` that --credential and --header give, by name. */
+function additionLines({ signIn, headers, idempotencyHeader }: ApiSpec): Map<string, string> {
+  const values = {
+    signIn: signIn.length > 0 && signIn.map(identifier),
+    headers: Object.keys(headers).length > 0 && headers,
+    idempotencyHeader,
+  };
+  const given = Object.entries(values).filter(([, value]) => value);
+  return new Map(given.map(([key, value]) => [key, `${key}: ${literal(value)},`]));
+}
+
+const hasMember = (text: string, name: string): boolean =>
+  new RegExp(`\\b${name}["']?\\s*[:=,}]`).test(text);
+
+/** Puts what a later import's --credential and --header give into the API's file, which exists. */
+export async function extendApiFile(
+  project: Project,
+  api: ApiSpec,
+  members: string[],
+): Promise<void> {
+  checkVersion(project);
+  const path = apiPath(api.name);
+  const before = project.files.read(path)!;
+  const text = plainText(before);
+  const lines = members.map((member) => additionLines(api).get(member)!).join("\n");
+  const credentials = api.credentials
+    .filter(({ id }) => members.includes("signIn") && api.signIn.includes(id))
+    .filter(({ id }) => !hasMember(text, identifier(id)))
+    .map(credentialLine);
+  const [list, use] = [/^const credentials = \{/m, /^ +credentials,$/gm];
+  const isAsWritten =
+    list.test(text) && text.match(use)?.length === text.match(/defineApi\(/g)?.length;
+  if (!isAsWritten || members.some((member) => hasMember(text, member))) {
+    const also =
+      credentials.length > 0 ? `\nAnd in its credentials:\n${credentials.join("\n")}` : "";
+    throw new UsageError(
+      `${path} is yours, and an import replaces nothing in it. Import without --credential and --header, and put this in each defineApi yourself:\n${lines}${also}`,
+    );
+  }
+  const extended = text
+    .replace(list, (start) => [start, ...credentials].join("\n"))
+    .replace(use, (line) => `${line}\n${lines}`);
+  project.files.write(path, styledLike(before, await formatSource(path, extended)));
+  listSettings(project, api);
+}
+
 /** What the user must add to their API file before this tool can compile, if anything. */
 export function lackingFor(
   project: Project,
@@ -55,7 +101,7 @@ export function lackingFor(
   const path = apiPath(api.name);
   const text = project.files.read(path);
   if (text === undefined) return undefined;
-  const has = (word: string) => new RegExp(`\\b${word}["']?\\s*[:=,}]`).test(text);
+  const has = (word: string): boolean => hasMember(text, word);
   const server = api.servers.find(({ name }) => name === request.server)!;
   if (!has(variableOf(server.name))) {
     return `it calls another server; in ${path}, export ${variableOf(server.name)} for ${server.url} and import again`;
@@ -72,12 +118,7 @@ export function lackingFor(
 /** Adds the tools, one file that tests them all, and what is missing of the API's own files. */
 export async function addApiTools(project: Project, api: ApiSpec, tools: ApiTool[]): Promise<void> {
   await addUpstream(project);
-  // New tools may call what an older src/runtime/upstream lacks.
-  if (project.version !== manifest.version) {
-    throw new UsageError(
-      `This project is at version ${project.version} and this mcp-gen is ${manifest.version}. Run mcp-gen upgrade before you import, or update mcp-gen if it is the older.`,
-    );
-  }
+  checkVersion(project);
   await addApiFile(project, api);
   listSettings(project, api);
   // The formatter works on other threads; in batches, its memory stays small.
@@ -88,7 +129,16 @@ export async function addApiTools(project: Project, api: ApiSpec, tools: ApiTool
   await addTest(project, api, tools);
 }
 
-function apiToolItem(api: ApiSpec, { spec, request }: ApiTool) {
+/** New code may call what an older src/runtime/upstream lacks. */
+function checkVersion(project: Project): void {
+  if (project.version === manifest.version) return;
+  throw new UsageError(
+    `This project is at version ${project.version} and this mcp-gen is ${manifest.version}. Run mcp-gen upgrade before you import, or update mcp-gen if it is the older.`,
+  );
+}
+
+function apiToolItem(api: ApiSpec, tool: ApiTool) {
+  const { spec, request } = tool;
   const helpers = new Set<string>();
   const data = {
     name: spec.name,
@@ -96,7 +146,7 @@ function apiToolItem(api: ApiSpec, { spec, request }: ApiTool) {
     effect: spec.effect,
     api: variableOf(request.server),
     apiFile: fileStem(api.name),
-    input: zodInput(spec, helpers),
+    input: zodInput(tool, helpers),
     request: requestSource(request, spec, helpers),
     helpers: [...helpers].sort().join(", "),
   };
@@ -109,6 +159,7 @@ async function addApiFile({ files }: Project, api: ApiSpec): Promise<void> {
   const text = render(template("api.ts"), {
     title: api.title,
     credentials: api.credentials.map(credentialLine),
+    additions: [...additionLines(api).values()],
     servers: api.servers.map((server) => ({ ...server, variable: variableOf(server.name) })),
   });
   files.create(path, await formatSource(path, text));
@@ -138,16 +189,15 @@ async function addTest({ files }: Project, api: ApiSpec, tools: ApiTool[]): Prom
   let n = 1;
   while (files.read(pathOf(n)) !== undefined) n++;
   const text = render(template("api.test.ts"), {
-    baseUrls: api.servers.map(({ setting }) => setting),
-    secrets: [...new Set(api.credentials.flatMap(settingsOf))],
-    calls: tools.map(({ spec, request }) => [
-      spec.name,
-      `${request.method} ${request.path}`,
-      {
-        ...sampleObject(spec.input),
-        ...(takesKey(spec.effect) && { idempotency_key: "test-key-1" }),
-      },
-    ]),
+    calls: Object.fromEntries(
+      tools.map(({ spec, request }) => {
+        const key = takesKey(spec.effect) && { idempotency_key: "test-key-1" };
+        return [
+          spec.name,
+          [`${request.method} ${request.path}`, { ...sampleObject(spec.input), ...key }],
+        ];
+      }),
+    ),
   });
   files.create(pathOf(n), await formatSource(pathOf(n), text));
 }

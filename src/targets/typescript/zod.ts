@@ -1,12 +1,6 @@
+import type { ApiTool } from "../../core/api-spec.js";
 import { literal } from "../../core/render.js";
-import type {
-  Field,
-  ObjectShape,
-  SecretField,
-  SecretValue,
-  Shape,
-  ToolSpec,
-} from "../../core/tool-spec.js";
+import type { Field, ObjectShape, SecretField, SecretValue, Shape } from "../../core/tool-spec.js";
 import { identifier } from "./identifiers.js";
 
 /** Collects the functions of runtime/upstream that the source calls. Only imported shapes need any. */
@@ -84,12 +78,13 @@ function wideSource({ wide, minimum, exclusiveMinimum }: NumberShape, helpers: H
   return `${helper}(${isFinite(min) ? `{ min: ${min} }` : ""})`;
 }
 
-function objectSource(shape: ObjectShape, helpers: Helpers): string {
+function objectSource(shape: ObjectShape, helpers: Helpers, more: string[] = []): string {
   const { fields, rest, unlisted, inUnion, secrets } = shape;
   const lines = fields.map(
     ({ name, shape, optional }) =>
       `${propertyKey(name)}: ${zodSource(shape, helpers, optional)},\n`,
   );
+  lines.push(...more);
   const maker =
     rest || !(unlisted || inUnion) ? "object" : unlisted ? "looseObject" : "strictObject";
   let source = `z.${maker}({${lines.length > 1 ? "\n" : ""}${lines.join("")}})`;
@@ -117,8 +112,11 @@ export function secretSource(secret: SecretValue, helpers: Helpers): string {
 export const zodObject = (fields: Field[]): string =>
   objectSource({ type: "object", fields }, new Set());
 
-export const zodInput = ({ input, otherInput }: ToolSpec, helpers: Helpers): string =>
-  objectSource({ type: "object", fields: input, rest: otherInput }, helpers);
+export function zodInput({ spec, request }: ApiTool, helpers: Helpers): string {
+  if (request.picksFields) helpers.add("responseFields");
+  const more = request.picksFields ? ["response_fields: responseFields,\n"] : [];
+  return objectSource({ type: "object", fields: spec.input, rest: spec.otherInput }, helpers, more);
+}
 
 function sampleNumber(shape: NumberShape): number {
   const { minimum = -Infinity, maximum = Infinity } = shape;

@@ -56,6 +56,18 @@ export function withOtherFields(fields: object, input: object, declared: string[
   return { ...fields, ...Object.fromEntries(others) };
 }
 
+export function hasFiles(fields: object): boolean {
+  return Object.values(fields)
+    .flat()
+    .some((value) => value instanceof Blob);
+}
+
+/** A form's fields as JSON holds them. */
+export function withoutStyles(fields: object): object {
+  const plain = (value: unknown): unknown => (value instanceof Styled ? value.value : value);
+  return Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, plain(value)]));
+}
+
 /** The body's bytes and its Content-Type. */
 export function encodeBody(mediaType: string, content: unknown): [Blob | string, string] {
   if (content instanceof Blob) {

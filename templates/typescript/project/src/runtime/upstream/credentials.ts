@@ -2,12 +2,16 @@ import { StartupError, ToolError } from "../api/errors.js";
 import { Styled } from "./styles.js";
 
 /** Where a secret is sent, and the settings that hold it. */
-export type Credential =
+export type Credential = {
+  /** The server is of little use without it. This only tells those who install it. */
+  required?: boolean;
+} & (
   | { type: "bearer"; setting: string }
   | { type: "basic"; username: string; password: string }
   | { type: "header" | "query" | "cookie" | "form"; name: string; setting: string }
   /** Sent wherever a tool puts `fromCredential`. */
-  | { type: "field"; name: string; setting: string };
+  | { type: "field"; name: string; setting: string }
+);
 
 export interface Secret {
   place: "header" | "query" | "cookie" | "form" | "field";
@@ -17,7 +21,7 @@ export interface Secret {
 
 export const setting = (name: string): string => process.env[name]?.trim() ?? "";
 
-function settingsOf(credential: Credential): string[] {
+export function settingsOf(credential: Credential): string[] {
   return credential.type === "basic"
     ? [credential.username, credential.password]
     : [credential.setting];

@@ -42,7 +42,7 @@ function isOrdinary(secret: string): boolean {
 }
 
 function secretsIn(credential: Credential): string[] {
-  const sent = secretOf(credential)?.value.replace(/^(Basic|Bearer) /, "");
+  const sent = secretOf(credential)?.value.replace(/^(Basic|Bearer|Bot|Token) /i, "");
   if (!sent) return [];
   if (credential.type !== "basic") return [sent];
   const [username, password] = [setting(credential.username), setting(credential.password)];

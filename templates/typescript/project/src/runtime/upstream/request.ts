@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from "node:crypto";
 import { ToolError } from "../api/errors.js";
-import { encodeBody } from "./body.js";
+import { encodeBody, hasFiles, withoutStyles } from "./body.js";
 import type { Secret } from "./credentials.js";
 import { given, inline, joinPairs, pairs, Styled } from "./styles.js";
 
@@ -12,11 +12,15 @@ export interface ApiRequest {
   /** Below the base URL, with a `{name}` for each of `params`. */
   path: string;
   params?: Values;
+  /** Those of `params` that may be empty or absent. */
+  mayBeEmpty?: string[];
   query?: Values;
   headers?: Values;
   cookies?: Values;
   /** How `body` is encoded: JSON (the default), a form, multipart, or as it is. */
   contentType?: string;
+  /** For a multipart body: the JSON type that it is sent in while it holds no file. */
+  contentTypeWithoutFiles?: string;
   body?: unknown;
 }
 
@@ -40,7 +44,7 @@ export function prepare(baseUrl: string, request: ApiRequest, secrets: Secret[])
       secrets.filter((each) => each.place === place).map(({ name, value }) => [name, value]),
     );
 
-  const url = new URL(baseUrl + fillPath(request.path, request.params ?? {}));
+  const url = new URL(baseUrl + fillPath(request));
   const fixed = [...url.searchParams.keys()];
   const query = joinPairs(ownPairs({ ...request.query, ...secretsIn("query") }, fixed), "&");
   url.search = [url.search.slice(1), query].filter(Boolean).join("&");
@@ -61,12 +65,15 @@ export function prepare(baseUrl: string, request: ApiRequest, secrets: Secret[])
   );
   if (cookies) headers.set("Cookie", cookies);
 
-  const { method, contentType = "application/json" } = request;
+  const { method, contentType = "application/json", contentTypeWithoutFiles } = request;
   const inForm = secretsIn("form");
   const content =
     given(inForm).length > 0 ? { ...(request.body as Values), ...inForm } : request.body;
   if (content === undefined) return { url, method, headers };
-  const [body, type] = encodeBody(contentType, content);
+  const [body, type] =
+    contentTypeWithoutFiles && !hasFiles(content as Values)
+      ? encodeBody(contentTypeWithoutFiles, withoutStyles(content as Values))
+      : encodeBody(contentType, content);
   // Text is always sent as UTF-8, so it must not claim to be anything else.
   const isUnicode = typeof body === "string" && /\P{ASCII}/u.test(body);
   headers.set("Content-Type", isUnicode ? type.replace(/(?<=charset=)[^;]+/i, "utf-8") : type);
@@ -74,12 +81,12 @@ export function prepare(baseUrl: string, request: ApiRequest, secrets: Secret[])
 }
 
 /** An empty or dotted value would lead to another resource, even when it is encoded. */
-function fillPath(template: string, params: Values): string {
-  return template.replace(/[^/]*\{[^/]*/g, (segment) => {
+function fillPath({ path, params = {}, mayBeEmpty = [] }: ApiRequest): string {
+  return path.replace(/[^/]*\{[^/]*/g, (segment) => {
     let empty = false;
     const filled = segment.replace(/\{([^{}]+)\}/g, (_, name: string) => {
       const text = inline(name, params[name] ?? "", encodeURIComponent);
-      empty ||= text === "";
+      empty ||= text === "" && !mayBeEmpty.includes(name);
       return text;
     });
     if (empty || /(^|%2F|%5C)\.\.?($|[?#]|%2F|%5C|%3B)/.test(filled)) {

@@ -1,5 +1,7 @@
 import { audio, image, reply, type Reply } from "../api/content.js";
+import { safeText } from "../engine/text.js";
 import { type Answer, MAX_BYTES } from "./answer.js";
+import { fit, type Fitting } from "./fitting/fit.js";
 import { headerLines, linesThatFit } from "./headers.js";
 import type { Hide } from "./hide.js";
 import { parseJson } from "./json.js";
@@ -15,33 +17,45 @@ type Block = Reply<undefined>["content"][number];
 
 const say = (text: string): Block => ({ type: "text", text });
 
-export function toReply(answer: Answer, hide: Hide, showHeaders?: string[]): Reply<undefined> {
-  // The last tenth is for the notes.
-  const room = Math.floor(0.9 * (Number(process.env.MCP_MAX_RESULT_CHARS) || 40_000));
+/** What shapes a reply, beside the response. */
+export interface Showing {
+  hide: Hide;
+  /** The most characters of text that the tool's result may have. */
+  maxChars: number;
+  showHeaders?: string[];
+  fields?: Fitting["fields"];
+}
+
+export function toReply(answer: Answer, showing: Showing): Reply<undefined> {
+  const { hide, maxChars, showHeaders, fields } = showing;
+  // The rest is for the notes on what is left out.
+  const room = Math.floor(Math.max(0.85 * maxChars - 400, maxChars / 4));
   const lines = headerLines(answer.headers, showHeaders).map((line) => hide(line));
-  const notes = linesThatFit(lines, room / 2);
-  const content = bodyBlocks(answer, hide, room - notes.join("\n").length, notes);
+  const notes = linesThatFit(lines, Math.floor(0.45 * maxChars));
+  const fitting = {
+    limit: Math.max(room - notes.join("\n").length, 1),
+    listLimit: 0.05 * maxChars,
+    complete: answer.complete,
+    fields,
+  };
+  const content = bodyBlocks(answer, hide, fitting, notes);
   return reply({ content: notes.length > 0 ? [...content, say(notes.join("\n"))] : content });
 }
 
-/** Text is cut at `limit` characters. Adds to `notes` what the model must know about the body. */
-function bodyBlocks(answer: Answer, hide: Hide, limit: number, notes: string[]): Block[] {
-  const { status, bytes, complete } = answer;
+/** Adds to `notes` what the model must know about the body. */
+function bodyBlocks(answer: Answer, hide: Hide, fitting: Fitting, notes: string[]): Block[] {
+  const { status, bytes } = answer;
   if (bytes.length === 0) return [say(`The API answered ${status}, with no content.`)];
   const text = textOf(answer);
   if (text === undefined) return fileBlocks(answer, hide);
 
-  // JSON stays text as well: parsed and written again, its large ids would be rounded.
-  const whole = hide(text);
-  if (whole.includes("\ufffd")) {
+  // Control characters are spelled out before it is measured, since that makes it longer.
+  const fitted = fit(safeText(hide(text)), fitting);
+  if (fitted.text.includes("\ufffd")) {
     notes.push("Each \ufffd stands for text that the API did not send in a readable encoding.");
   }
-  if (whole.length > limit) {
-    notes.push(
-      `The response was cut: this is the first ${limit} of ${complete ? "" : "over "}${whole.length} characters. To read more, use a filter, a lower limit or the next page. Do not repeat a change to see its response.`,
-    );
-  }
-  return [say(whole.slice(0, limit).replace(/[\ud800-\udbff]$/, ""))];
+  notes.push(...fitted.notes);
+  return [say(fitted.text)];
 }
 
 function fileBlocks(answer: Answer, hide: Hide): Block[] {

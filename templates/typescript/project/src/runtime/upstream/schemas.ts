@@ -44,3 +44,10 @@ export function onlyKeys<Schema extends z.ZodObject>(schema: Schema, unlisted: s
     }
   });
 }
+
+/** The argument `response_fields`, for a request's `fields`. */
+export const responseFields = z
+  .array(z.string())
+  .max(100)
+  .optional()
+  .describe("Return only these fields, such as id or user.name");
