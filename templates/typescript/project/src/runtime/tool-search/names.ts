@@ -1,0 +1,18 @@
+import type { Tool } from "../engine/catalogue/tools.js";
+
+export const SEARCH = "search_tools";
+export const CALL_READ = "call_read_tool";
+export const CALL_WRITE = "call_write_tool";
+export const OWN_NAMES = [SEARCH, CALL_READ, CALL_WRITE];
+
+/** The results of long-running tools tell the model to call these by name. */
+const JOB_TOOLS = ["get_job", "cancel_job"];
+
+export function isListed({ definition: { name, pinned } }: Tool): boolean {
+  return pinned === true || OWN_NAMES.includes(name) || JOB_TOOLS.includes(name);
+}
+
+/** A tool counts as a read only if both its effect and its annotations say so. */
+export function callerOf({ definition, listing }: Tool): string {
+  return definition.effect === "read" && listing.annotations.readOnlyHint ? CALL_READ : CALL_WRITE;
+}
