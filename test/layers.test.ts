@@ -58,7 +58,7 @@ describe("the runtime", () => {
     mcp: ["engine", "store", "api"],
     engine: ["store", "api"],
     store: ["api"],
-    upstream: ["api"],
+    upstream: ["engine", "api"],
     api: [],
   };
 

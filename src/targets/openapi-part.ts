@@ -11,5 +11,7 @@ export interface OpenApiPart {
   isTaken(project: Project, name: string, servers: string[]): boolean;
   /** What the author must add to their API file before this tool can compile, if anything. */
   lackingFor(project: Project, api: ApiSpec, tool: ApiTool): string | undefined;
+  /** Adds these members of `api`, such as `signIn`, to its file, which an earlier import wrote. */
+  extendApiFile(project: Project, api: ApiSpec, members: string[]): Promise<void>;
   addApiTools(project: Project, api: ApiSpec, tools: ApiTool[]): Promise<void>;
 }

@@ -1,5 +1,6 @@
 import type { Feature } from "./feature.js";
 import { subscriptions } from "./subscriptions.js";
+import { toolSearch } from "./tool-search.js";
 
 /** Every feature, in the order in which the runtime gets them. */
-export const features: Feature[] = [subscriptions];
+export const features: Feature[] = [subscriptions, toolSearch];

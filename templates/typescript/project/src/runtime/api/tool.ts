@@ -47,6 +47,8 @@ export interface ToolDefinition<
   output?: Output;
   /** It returns images, audio or files beside `output`, which then travels as JSON text. */
   media?: Media;
+  /** With tool search, it stays in the tool list. */
+  pinned?: boolean;
   /** Overrides the hints that follow from `effect`. */
   annotations?: ToolAnnotations;
   /** Runs as a stored task, which outlives the request and survives a crash. */

@@ -1,6 +1,7 @@
 import { homedir, hostname } from "node:os";
 import { resolve } from "node:path";
 import { z } from "zod";
+import { apiSettings } from "../../api/api-settings.js";
 import type { Identity } from "../../engine/installation.js";
 import { fingerprint } from "../../store/ids.js";
 
@@ -35,6 +36,7 @@ function configurationOf(settings: z.ZodType): string {
   const inSource = typeof NAMES_IN_SOURCE === "undefined" ? [] : NAMES_IN_SOURCE;
   const names = [
     ...Object.keys(declared ?? {}),
+    ...apiSettings.keys(),
     ...inSource.filter((name) => !NOT_CONFIGURATION.test(name)),
   ];
   const given: Record<string, string> = {};

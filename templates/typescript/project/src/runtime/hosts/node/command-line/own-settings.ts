@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { apiSettings } from "../../../api/api-settings.js";
 import { StartupError } from "../../../api/errors.js";
 import { isSecretName } from "../../log.js";
 import type { Project } from "../../project.js";
 
-/** One setting of src/config.ts, as someone who starts the server must know it. */
+/** One setting of src/config.ts or of an imported API, as someone who starts the server must know it. */
 export interface OwnSetting {
   name: string;
   flag: string;
@@ -31,11 +32,25 @@ interface Field {
 
 /** NOTES_DIR and notesDir both give --notes-dir. */
 function flagOf(name: string): string {
-  const words = name.replace(/([a-z\d])([A-Z][a-z])/g, "$1-$2").replaceAll("_", "-");
+  const words = name.replace(/([a-z\d])([A-Z][a-z])/g, "$1-$2").replace(/_+/g, "-");
   return `--${words.toLowerCase()}`;
 }
 
-export function ownSettings({ settings, positionals }: Project): OwnSetting[] {
+export function ownSettings(project: Project): OwnSetting[] {
+  const ofConfig = configSettings(project);
+  const ofApis = [...apiSettings]
+    .filter(([name]) => !ofConfig.some((setting) => setting.name === name))
+    .map(([name, setting]): OwnSetting => ({
+      name,
+      flag: flagOf(name),
+      ...setting,
+      type: "string",
+      positional: false,
+    }));
+  return [...ofConfig, ...ofApis];
+}
+
+function configSettings({ settings, positionals }: Project): OwnSetting[] {
   // A setting is typed as text. What it becomes, such as the boolean of z.stringbool(), is its type.
   const [given, parsed] = (["input", "output"] as const).map((io) => {
     const { properties = {}, required = [] } = z.toJSONSchema(settings, {
