@@ -1,7 +1,7 @@
 import { Halt, type Observation } from "./findings.js";
-import { fields } from "./json.js";
+import { fields, type JsonObject } from "./json.js";
 import { listTools, probeCall, probeMeta, probeUnknownTool, probeVersion } from "./probes.js";
-import { type Ask, modernMeta, openings, opens } from "./protocol.js";
+import { type Ask, modernMeta, openings, opens, withoutExtensions } from "./protocol.js";
 import { checkLength } from "./rules/tools.js";
 import { quote } from "./text.js";
 import { type Era, reordering, type Tool, type ToolCall } from "./tool-list.js";
@@ -27,9 +27,14 @@ export interface Agenda {
 
 async function hold(wire: Wire, said: Conversation, { brief, call }: Agenda): Promise<void> {
   const { era, observations } = said;
-  const envelope = era === "modern" ? { _meta: modernMeta } : {};
+  let progressToken = 0;
+  // Real clients put a progress token on every call, and Codex on tools/list too.
+  const metaWith = (modernOnly = {}): JsonObject => ({
+    ...(era === "modern" && { ...modernMeta, ...modernOnly }),
+    progressToken: ++progressToken,
+  });
   const ask: Ask = (method, params, seconds) =>
-    wire.request(method, { ...envelope, ...params }, seconds);
+    wire.request(method, { _meta: metaWith(), ...params }, seconds);
   const began = performance.now();
   // A stdio server may settle its version on the first good request, and look at it no more.
   const early = era === "modern" && !brief ? [probeVersion(ask), probeMeta(ask)] : [];
@@ -55,9 +60,14 @@ async function hold(wire: Wire, said: Conversation, { brief, call }: Agenda): Pr
   const found = await Promise.all([...early, hasTools ? probeUnknownTool(ask) : []]);
   observations.push(...found.flat());
   if (!call) return;
-  if (said.tools.some((tool) => tool.name === call.tool.name)) {
+  const listed = said.tools.find((tool) => tool.name === call.tool.name);
+  if (listed) {
     said.called = true;
-    observations.push(...(await probeCall(ask, call.tool, call.seconds)));
+    const how = {
+      params: { ...call.tool, _meta: metaWith(withoutExtensions) },
+      seconds: call.seconds,
+    };
+    observations.push(...(await probeCall(ask, wire, listed, how)));
   } else {
     observations.push({
       id: "call-failed",

@@ -1,3 +1,4 @@
+import type { Language } from "./language.js";
 import { type Rule, type RuleId, rules } from "./rules/catalogue.js";
 import { printable } from "./text.js";
 
@@ -32,8 +33,14 @@ export class Halt extends Error {
 
 const maxSeen = 200;
 
+function adviceFor({ sdks }: Rule, language?: Language): Rule["sdks"] {
+  if (!language) return sdks;
+  const advice = language !== "other" && sdks?.[language];
+  return advice ? { [language]: advice } : undefined;
+}
+
 /** In the catalogue's order, each at the level of its worst sighting. */
-export function toFindings(observations: readonly Observation[]): Finding[] {
+export function toFindings(observations: readonly Observation[], language?: Language): Finding[] {
   return (Object.entries(rules) as [RuleId, Rule][]).flatMap(([id, rule]) => {
     const own = observations.filter((observation) => observation.id === id);
     const rank = ({ level = rule.level }: Observation): number => levels.indexOf(level);
@@ -46,6 +53,7 @@ export function toFindings(observations: readonly Observation[]): Finding[] {
     return {
       id,
       ...rule,
+      sdks: adviceFor(rule, language),
       clients: clients.length > 0 ? clients : undefined,
       level: worst.level ?? rule.level,
       seen,

@@ -1,20 +1,18 @@
-import { generateKeyPairSync, sign } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { exportJWK, generateKeyPair, SignJWT } from "jose";
 
 export interface Issuer {
   url: string;
-  token(audience: string): string;
+  token(audience: string): Promise<string>;
   close(): void;
 }
 
-const encode = (value: object): string => Buffer.from(JSON.stringify(value)).toString("base64url");
-
 /** Stands in for the user's OAuth provider on loopback, so that the server's real checks run. */
 export async function startIssuer(): Promise<Issuer> {
-  const { publicKey, privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
   const key = { alg: "ES256", kid: "throwaway" };
+  const { publicKey, privateKey } = await generateKeyPair(key.alg);
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
@@ -28,7 +26,7 @@ export async function startIssuer(): Promise<Issuer> {
   const documents = new Map<string | undefined, object>([
     ["/.well-known/oauth-authorization-server", metadata],
     ["/.well-known/openid-configuration", metadata],
-    ["/jwks", { keys: [{ ...publicKey.export({ format: "jwk" }), ...key, use: "sig" }] }],
+    ["/jwks", { keys: [{ ...(await exportJWK(publicKey)), ...key, use: "sig" }] }],
   ]);
   server.on("request", (request, response) => {
     const document = documents.get(request.url);
@@ -38,13 +36,12 @@ export async function startIssuer(): Promise<Issuer> {
 
   return {
     url,
-    token(aud) {
-      const iat = Math.floor(Date.now() / 1000);
-      const claims = { iss: url, aud, sub: "mcp-gen", client_id: "mcp-gen", iat, exp: iat + 600 };
-      const body = `${encode({ ...key, typ: "at+jwt" })}.${encode(claims)}`;
-      const signer = { key: privateKey, dsaEncoding: "ieee-p1363" } as const;
-      return `${body}.${sign("sha256", Buffer.from(body), signer).toString("base64url")}`;
-    },
+    token: (aud) =>
+      new SignJWT({ iss: url, aud, sub: "mcp-gen", client_id: "mcp-gen" })
+        .setProtectedHeader({ ...key, typ: "at+jwt" })
+        .setIssuedAt()
+        .setExpirationTime("10 minutes")
+        .sign(privateKey),
     close() {
       server.close().closeAllConnections();
     },

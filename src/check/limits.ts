@@ -12,5 +12,12 @@ export interface Patience {
 
 export const patience: Patience = { timeout: 15, start: 10, exit: 2, call: 60 };
 
-/** What one connection may send us. */
-export const limits = { bytes: 16 * 2 ** 20, messages: 10_000, depth: 200, pages: 1000 };
+export const limits = {
+  /** On one connection. The tools are listed twice, so a list may take half of this. */
+  bytes: 64 * 2 ** 20,
+  messages: 10_000,
+  depth: 200,
+  pages: 1000,
+  /** For holding one result to its output schema. */
+  validationMs: 5000,
+};

@@ -3,9 +3,10 @@ import { fields, type JsonObject } from "./json.js";
 import { limits } from "./limits.js";
 import { type Ask, modernMeta, modernVersion, orSilence } from "./protocol.js";
 import type { RuleId } from "./rules/catalogue.js";
+import { observeQuestions, observeResult } from "./rules/results.js";
 import { count, quote } from "./text.js";
-import type { Tool, ToolCall } from "./tool-list.js";
-import { describe, versionKey } from "./wire/wire.js";
+import type { Tool } from "./tool-list.js";
+import { describe, versionKey, type Wire } from "./wire/wire.js";
 
 export async function listTools(ask: Ask): Promise<Tool[]> {
   const pages: Tool[][] = [];
@@ -58,17 +59,31 @@ export const probeUnknownTool = (ask: Ask): Promise<Observation[]> =>
     arguments: {},
   });
 
-export async function probeCall(ask: Ask, call: ToolCall, seconds: number): Promise<Observation[]> {
-  const reply = await orSilence(ask("tools/call", { ...call }, seconds));
-  const { content, structuredContent, isError } = fields(reply.result);
-  if (isError || !Array.isArray(content)) {
-    return [{ id: "call-failed", seen: `${call.name} gave ${describe(reply)}` }];
+/** Calls a tool once, and judges what a model would get of it. */
+export async function probeCall(
+  ask: Ask,
+  wire: Wire,
+  tool: Tool,
+  { params, seconds }: { params: JsonObject; seconds: number },
+): Promise<Observation[]> {
+  const reply = await orSilence(ask("tools/call", params, seconds));
+  const result = fields(reply.result);
+  // A legacy server sends its questions as requests, and a modern one in its result.
+  const requests = [...wire.asked, ...Object.values(fields(result.inputRequests)).map(fields)];
+  const questions = requests
+    .filter(({ method }) => method === "elicitation/create")
+    .map((request) => fields(request.params));
+  if (!result.isError && Array.isArray(result.content) && !result.inputRequests) {
+    return [...observeQuestions(tool, questions), ...observeResult(tool, result)];
   }
-  const texts = content
-    .map((block) => fields(block).text)
-    .filter((text) => typeof text === "string");
-  const size = Math.max(texts.join("").length, JSON.stringify(structuredContent ?? "").length);
-  return size > 40_000
-    ? [{ id: "result-size", seen: `${call.name}: ${count(size, "character")}` }]
-    : [];
+  const needsPerson =
+    questions.length > 0 || requests.some(({ method }) => method === "sampling/createMessage");
+  const failure: Observation = needsPerson
+    ? {
+        id: "call-failed",
+        level: "warning",
+        seen: `${tool.name} asked for a user's or a model's answer, and check has neither`,
+      }
+    : { id: "call-failed", seen: `${tool.name} gave ${describe(reply)}` };
+  return [...observeQuestions(tool, questions), failure];
 }

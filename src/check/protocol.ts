@@ -12,16 +12,44 @@ export const modernVersion = "2026-07-28";
 
 const clientInfo = { name: "mcp-gen-check", version: manifest.version };
 
+/** Some servers list a tool only to a client that can serve it, so we claim all. */
+const capabilities = {
+  roots: { listChanged: true },
+  sampling: { context: {}, tools: {} },
+  elicitation: { form: {}, url: {} },
+  extensions: {
+    "io.modelcontextprotocol/tasks": {},
+    "io.modelcontextprotocol/ui": { mimeTypes: ["text/html;profile=mcp-app"] },
+  },
+};
+
+const legacyCapabilities = {
+  ...capabilities,
+  tasks: {
+    list: {},
+    cancel: {},
+    requests: { sampling: { createMessage: {} }, elicitation: { create: {} } },
+  },
+};
+
+const capabilitiesKey = "io.modelcontextprotocol/clientCapabilities";
+
+/** For a call: without the Tasks extension, a tool gives its result and not a task to poll. */
+export const withoutExtensions = { [capabilitiesKey]: { ...capabilities, extensions: {} } };
+
 export const modernMeta = {
   [versionKey]: modernVersion,
   "io.modelcontextprotocol/clientInfo": clientInfo,
-  "io.modelcontextprotocol/clientCapabilities": {},
+  [capabilitiesKey]: capabilities,
 };
 
 /** Each era's first request. */
 export const openings = {
   modern: ["server/discover", { _meta: modernMeta }],
-  legacy: ["initialize", { protocolVersion: "2025-11-25", capabilities: {}, clientInfo }],
+  legacy: [
+    "initialize",
+    { protocolVersion: "2025-11-25", capabilities: legacyCapabilities, clientInfo },
+  ],
 } satisfies Record<Era, [string, JsonObject]>;
 
 export function opens(era: Era, { result }: Reply): boolean {

@@ -1,4 +1,5 @@
 import { type Finding, toFindings } from "./findings.js";
+import type { Language } from "./language.js";
 import type { RuleId } from "./rules/catalogue.js";
 import { type Cost, listCost, observeTools } from "./rules/tools.js";
 import type { Transport } from "./sandbox.js";
@@ -17,6 +18,8 @@ export interface CheckReport {
   ok: boolean;
   /** Its own name for itself. */
   server?: string;
+  /** Where it could be told. Findings then have the advice for that language only. */
+  language?: Language;
   transports: { transport: Transport; eras: Era[]; tools?: number; called?: boolean }[];
   errors: number;
   warnings: number;
@@ -33,11 +36,13 @@ export function report(
 ): CheckReport {
   const server = surveys.find((survey) => survey.name)?.name;
   const known = { name: name ?? server ?? "", registered: name !== undefined };
+  const language = surveys.find((survey) => survey.language)?.language;
   const all = toFindings(
     surveys.flatMap(({ observations, tools }) => [
       ...observations,
       ...(tools ? observeTools(tools, known) : []),
     ]),
+    language,
   );
   const findings = all.filter(({ id }) => !ignore.includes(id));
   const errors = findings.filter(({ level }) => level === "error").length;
@@ -46,6 +51,7 @@ export function report(
   return {
     ok: errors === 0 && !(strict && warnings > 0),
     server: server && printable(clip(server, 70)),
+    language,
     transports: surveys.map(({ transport, eras, tools, called }) => ({
       transport,
       eras,

@@ -8,7 +8,6 @@ import { interruption } from "../system/interrupt.js";
 import { freePort } from "../system/port.js";
 import { start } from "../system/process.js";
 import { end, keepTail } from "./child.js";
-import { startIssuer } from "./issuer.js";
 
 export type Transport = "stdio" | "http";
 
@@ -53,9 +52,10 @@ async function credentials({ auth }: Project, url: string, cleanups: Cleanups) {
     const token = randomBytes(32).toString("base64url");
     return { token, env: { MCP_AUTH_TOKENS: `mcp-gen:${token}` } };
   }
+  const { startIssuer } = await import("./issuer.js");
   const issuer = await startIssuer();
   cleanups.push(issuer.close);
-  return { token: issuer.token(url), env: { MCP_OAUTH_ISSUER: issuer.url } };
+  return { token: await issuer.token(url), env: { MCP_OAUTH_ISSUER: issuer.url } };
 }
 
 async function startHttp(project: Project, store: string, cleanups: Cleanups): Promise<HttpServer> {

@@ -1,10 +1,13 @@
 import { converse } from "./conversation.js";
 import { Halt, type Observation } from "./findings.js";
+import { fields } from "./json.js";
+import type { Language } from "./language.js";
 import { openings, opens } from "./protocol.js";
 import { probeAuth } from "./survey-auth.js";
 import { type Survey, surveyEras, type SurveyOptions } from "./survey.js";
 import type { Era } from "./tool-list.js";
 import { type Endpoint, type Headers, HttpWire } from "./wire/http.js";
+import { describe } from "./wire/wire.js";
 
 const foreignHost = "mcp-gen.invalid";
 const foreignOrigin = `https://${foreignHost}`;
@@ -47,22 +50,40 @@ function probeGuards(endpoint: Endpoint, eras: Era[], timeout: number): Promise<
     return status === 405 ? [] : [{ id: "http-methods", seen: `${method} gave HTTP ${status}` }];
   }
 
+  async function needsVersionHeader(): Promise<Observation[]> {
+    const wire = wireWith({});
+    try {
+      if (!opens("legacy", await wire.request(...openings.legacy))) return [];
+      await wire.notify("notifications/initialized");
+      wire.dropVersionHeader();
+      const reply = await wire.request("ping");
+      // A server that merely lacks ping has read the request.
+      if (reply.status !== 400 || fields(reply.error).code === -32601) return [];
+      return [{ id: "http-version-header", seen: `Without it, ping gave ${describe(reply)}` }];
+    } finally {
+      await wire.close();
+    }
+  }
+
   // Elsewhere a foreign Host does no harm, and could lead to another site behind the same proxy.
   const hostEras = isLoopback(endpoint.url) ? eras : [];
   return [
     ...hostEras.map((era) => accepts(era, "host", foreignHost)),
     ...eras.map((era) => accepts(era, "origin", foreignOrigin)),
     ...(eras.length > 0 ? [preflight()] : []),
+    ...(eras.includes("legacy") ? [needsVersionHeader()] : []),
     ...(eras.join() === "modern" ? ["GET", "DELETE"].map(refuses) : []),
   ];
 }
 
 export async function surveyHttp(endpoint: Endpoint, options: SurveyOptions): Promise<Survey> {
   const { timeout } = options.patience;
+  let language: Language | undefined;
   const survey = await surveyEras("http", options, async (era, agenda) => {
     const wire = new HttpWire(endpoint, timeout);
     const said = await converse(wire, era, agenda);
     await wire.close();
+    language ??= wire.language;
     if (era === "modern" && !said.refusal && wire.session) {
       said.observations.push({
         id: "http-session-id",
@@ -86,5 +107,5 @@ export async function surveyHttp(endpoint: Endpoint, options: SurveyOptions): Pr
       }),
     ),
   );
-  return { ...survey, observations: [...survey.observations, ...found.flat()] };
+  return { ...survey, language, observations: [...survey.observations, ...found.flat()] };
 }

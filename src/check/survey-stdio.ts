@@ -4,10 +4,11 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { type Agenda, type Conversation, converse } from "./conversation.js";
 import type { Observation } from "./findings.js";
+import { languageOfLaunch } from "./language.js";
 import { type Survey, surveyEras, type SurveyOptions } from "./survey.js";
 import { quote } from "./text.js";
 import { differences, type Era, reordering } from "./tool-list.js";
-import { type Launch, openStdio } from "./wire/stdio.js";
+import { type Launch, openStdio, type StdioWire } from "./wire/stdio.js";
 
 /** The command as a client's config would hold it: with absolute paths. */
 const anchored = ({ command, cwd }: Launch): string[] =>
@@ -49,6 +50,17 @@ async function fromElsewhere(
   }
 }
 
+async function probeExit(wire: StdioWire, seconds: number): Promise<Observation[]> {
+  const answered = wire.asked.length;
+  if (await wire.exitsWithin(seconds)) return [];
+  const seen = `It still ran ${seconds} s later`;
+  const late = wire.asked[answered];
+  if (!late) return [{ id: "stdio-lingers", seen }];
+  // A real client stays long enough to answer what a server asks soon after its start.
+  const why = `perhaps only because its ${quote(late.method)} came too late for an answer`;
+  return [{ id: "stdio-lingers", level: "info", seen: `${seen}, ${why}` }];
+}
+
 /** Starts the server three times: for each era, and from another folder. */
 export async function surveyStdio(launch: Launch, options: SurveyOptions): Promise<Survey> {
   const { patience } = options;
@@ -62,12 +74,7 @@ export async function surveyStdio(launch: Launch, options: SurveyOptions): Promi
       const flooded = said.observations.some(({ id }) => id === "output-flood");
       if (said.tools && !flooded && !healthy) {
         healthy = said;
-        if (!(await wire.exitsWithin(patience.exit))) {
-          said.observations.push({
-            id: "stdio-lingers",
-            seen: `It still ran ${patience.exit} s later`,
-          });
-        }
+        said.observations.push(...(await probeExit(wire, patience.exit)));
       }
     } finally {
       await wire.close();
@@ -87,5 +94,5 @@ export async function surveyStdio(launch: Launch, options: SurveyOptions): Promi
     survey.observations = survey.observations.concat(
       await fromElsewhere(launch, healthy, patience.timeout),
     );
-  return survey;
+  return { ...survey, language: await languageOfLaunch(launch) };
 }

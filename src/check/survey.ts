@@ -1,5 +1,6 @@
 import type { Agenda, Conversation } from "./conversation.js";
 import type { Observation } from "./findings.js";
+import type { Language } from "./language.js";
 import type { Patience } from "./limits.js";
 import type { Transport } from "./sandbox.js";
 import { differences, type Era, type Tool, type ToolCall } from "./tool-list.js";
@@ -15,6 +16,7 @@ export interface Survey {
   /** Those that answered. */
   eras: Era[];
   name?: string;
+  language?: Language;
   tools?: Tool[];
   called?: boolean;
   observations: Observation[];

@@ -14,7 +14,7 @@ test("the report is grouped, and has the cause, the fixes and the cost", async (
   expect(stdout).toMatch(
     /^notes over stdio: modern and legacy, 2 tools\n\nstdio\n  error stdio-noise: /,
   );
-  expect(stdout).toMatch(/- "Server ready"\n +Fix: .*\n +TypeScript: .*\n +Go: .*\n +C#: /);
+  expect(stdout).toMatch(/- "Server ready"\n +Fix: .*\n +TypeScript: .*\n\n/);
   expect(stdout).toMatch(/costs about \d+ tokens.*count_notes.*✘ 1 error/s);
 });
 
@@ -49,6 +49,7 @@ test("--call sends --arguments", async () => {
   expect(requests.map(({ message }) => message?.params)).toContainEqual({
     name: "find_notes",
     arguments: { text: "é" },
+    _meta: { progressToken: expect.any(Number) },
   });
 });
 

@@ -22,6 +22,11 @@ describe("over stdio", () => {
     expect(ids(await overStdio(fault))).toEqual(expected);
   });
 
+  test("a server that waits for an answer which we left too soon to give is no fault", async () => {
+    const { findings } = await overStdio("asksLate", { patience: { exit: 2 } });
+    expect(findings).toMatchObject([{ id: "stdio-lingers", level: "info" }]);
+  });
+
   test("a crash comes with its stderr", async () => {
     expect((await overStdio("crash")).findings[0].stderr).toContain("Error: NOTES_KEY is not set");
   });
@@ -64,7 +69,9 @@ describe("over HTTP", () => {
     );
     const call = { name: "count_notes", arguments: { text: "a" } };
     await atUrl(server.url, { call });
-    expect(called(server).filter(({ name }) => name !== "mcp_gen_no_such_tool")).toEqual([call]);
+    expect(called(server).filter(({ name }) => name !== "mcp_gen_no_such_tool")).toMatchObject([
+      call,
+    ]);
   });
 
   test("a tool that is not listed, or does not answer, is a failed call", async () => {
@@ -111,15 +118,16 @@ describe("over HTTP", () => {
     const { url, requests } = await listen({ eras: ["legacy"], headers });
     await atUrl(url);
     const inSession = requests.filter((request) => request.headers["mcp-session-id"] === "s1");
-    expect(inSession.map(({ method, message }) => message?.method ?? method)).toEqual([
+    const sent = inSession.map(({ method, message }) => message?.method ?? method);
+    expect(sent.slice(0, 5)).toEqual([
       "notifications/initialized",
       "tools/list",
       "tools/list",
       "tools/call",
       "DELETE",
-      // Of the session that was opened without credentials.
-      "DELETE",
     ]);
+    // Two more sessions: one to go without credentials, and one without the version header.
+    expect(sent.filter((method) => method === "DELETE")).toHaveLength(3);
   });
 
   test("a fixed token needs no metadata, but without it the 401 leads nowhere", async () => {
@@ -165,6 +173,30 @@ describe("over HTTP", () => {
     expect(findings).toMatchObject([
       { id: "endless-pages", seen: ["It went on after 1,000 pages"] },
     ]);
+  });
+
+  test.each([false, true])("a list of 10 MB is no flood (streamed: %s)", async (streams) => {
+    const outputSchema = { type: "object", description: "d".repeat(350_000) };
+    const tools = Array.from({ length: 30 }, (_, n) => tool({ name: `t${n}`, outputSchema }));
+    expect(await overHttp({ streams, tools: () => tools })).toMatchObject({
+      findings: [],
+      transports: [{ tools: 30 }],
+    });
+  });
+
+  test("the tools are listed as to a client that has every capability", async () => {
+    const { url, requests } = await listen();
+    await atUrl(url);
+    const paramsOf = (method) =>
+      requests.findLast(({ message }) => message?.method === method).message.params;
+    const all = { roots: {}, sampling: {}, elicitation: { form: {}, url: {} } };
+    expect(paramsOf("initialize").capabilities).toMatchObject({ ...all, tasks: {} });
+    expect(paramsOf("tools/list")._meta).toMatchObject({
+      "io.modelcontextprotocol/clientCapabilities": {
+        ...all,
+        extensions: { "io.modelcontextprotocol/tasks": {} },
+      },
+    });
   });
 
   const pouring = (type, text) => (_, response) => {

@@ -38,6 +38,25 @@ test.each([
   expect(exitCode).toBe(0);
 });
 
+test.each(["stdio", "http"])(
+  "a question over %s is cancelled, and is no error",
+  async (transport) => {
+    const root = await generate(["--transport", transport, "--tools", "none"]);
+    writeFileSync(
+      join(root, "src/tools/index.ts"),
+      `import { defineTool } from "../runtime/index.js";
+    export const wipe = defineTool({
+      name: "wipe", description: "Wipes.", effect: "idempotent", confirm: () => "Sure?", run: () => "Wiped.",
+    });`,
+    );
+    await build(root);
+    expect((await check(root, ["--timeout", "50", "--call", "wipe"])).json).toMatchObject({
+      ok: true,
+      findings: [{ id: "call-failed", level: "warning", seen: [expect.stringContaining("asked")] }],
+    });
+  },
+);
+
 test("neither check uses the store, port or users of .env, or leaves a file", async () => {
   const root = await built("--auth oauth");
   const real = [

@@ -12,6 +12,9 @@ const taking = (properties) => listing(tool({ inputSchema: { type: "object", pro
 const many = (length, changes) =>
   Array.from({ length }, (_, n) => tool({ name: `t${n}`, ...changes }));
 const call = { name: "find_notes", arguments: {} };
+const text = (words) => ({ type: "text", text: words });
+const giving = (value, changes) =>
+  overHttp({ tools: () => [tool(changes)], call: () => result(value) }, { call });
 const jwt = "eyJhbGciOiJFUzI1NiJ9.e30.c2ln";
 const signedIn = (changes) =>
   overHttp({ token: jwt, ...changes }, { headers: { authorization: `Bearer ${jwt}` } });
@@ -72,6 +75,7 @@ const broken = {
     () => overHttp({ eras: ["modern"], otherMethods: 404 }, { ignore: ["modern-only"] }),
     "DELETE gave HTTP 404",
   ],
+  "http-version-header": [() => overHttp({ needsVersion: true }), "ping gave HTTP 400"],
   "http-auth-metadata": [() => signedIn({ metadata: undefined }), "oauth-protected-resource/mcp"],
   "http-auth-resource": [
     () =>
@@ -114,7 +118,16 @@ const broken = {
     "draft-07",
   ],
   "no-description": [() => listing(tool({ description: " " })), "find_notes"],
-  "no-annotations": [() => listing(tool({ annotations: { title: "Find" } })), "find_notes"],
+  "no-annotations": [
+    () =>
+      listing(
+        tool({
+          annotations: { title: "Find" },
+          inputSchema: { type: "object", properties: { request_id: { type: "string" } } },
+        }),
+      ),
+    "find_notes",
+  ],
   "unsafe-retry": [() => listing(tool({ annotations: { readOnlyHint: false } })), "find_notes"],
   "unstable-order": [
     () => {
@@ -139,6 +152,24 @@ const broken = {
       ),
     "40,001",
   ],
+  "result-schema": [
+    () =>
+      giving(
+        { content: [text("{}")], structuredContent: {} },
+        { outputSchema: { type: "object", required: ["notes"] } },
+      ),
+    "required property 'notes'",
+  ],
+  "result-no-text": [() => giving({ content: [], structuredContent: { n: 1 } }), "find_notes"],
+  "result-text-dropped": [
+    () => giving({ content: [text('{"n":1}'), text("A replay.")], structuredContent: { n: 1 } }),
+    '"A replay."',
+  ],
+  "result-media-dropped": [
+    () => giving({ content: [text('{"n":1}'), { type: "image" }], structuredContent: { n: 1 } }),
+    '"image"',
+  ],
+  "question-unasked": [() => overStdio("asks", { call }), '"Sure?"'],
 };
 
 test.each([
@@ -167,7 +198,7 @@ test.each(ruleIds)("a server with the fault %s trips that rule and no other", as
 
 test("docs/checks.md lists every rule, with its level", () => {
   const page = readFileSync(join(repository, "docs/checks.md"), "utf8");
-  const rows = [...page.matchAll(/^\| `([a-z-]+)` +\| (error|warning|info) /gm)];
+  const rows = [...page.matchAll(/^- `([a-z-]+)` \((error|warning|info)\)/gm)];
   expect(rows.map(([, id, level]) => [id, level])).toEqual(
     ruleIds.map((id) => [id, rules[id].level]),
   );

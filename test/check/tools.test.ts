@@ -74,6 +74,13 @@ test.each([
   expect(found(tools)).toEqual([finding]);
 });
 
+test("a tool without annotations may be an unsafe write", () => {
+  expect(found([tool({ annotations: undefined })])).toEqual([
+    "warning no-annotations",
+    "warning unsafe-retry",
+  ]);
+});
+
 test("a reserved server name is found", () => {
   expect(found([], "workspace")).toEqual(["warning server-name"]);
 });

@@ -1,4 +1,5 @@
 import type { Level } from "../findings.js";
+import type { languageNames } from "../language.js";
 import { connectionRules, eraRules, errorRules, httpRules, stdioRules } from "./protocol-rules.js";
 import { callRules, designRules, portabilityRules } from "./tool-rules.js";
 
@@ -10,7 +11,7 @@ export interface RuleText {
   clients?: string[];
   fix: string;
   /** Where the fix differs between SDKs. */
-  sdks?: { typescript?: string; go?: string; csharp?: string };
+  sdks?: Partial<Record<keyof typeof languageNames, string>>;
 }
 
 export interface Rule extends RuleText {

@@ -48,6 +48,7 @@ export const eraRules = {
     sdks: {
       typescript:
         "With @modelcontextprotocol/server 2, use serveStdio(factory) or createMcpHandler(factory) in place of server.connect(transport).",
+      python: "Use mcp 2 (MCPServer) or fastmcp 4, which serve both.",
       go: `Use go-sdk 1.7 or later. Over HTTP: ${goStateless}`,
       csharp: `Update the SDK. Over HTTP: ${csharpStateless}`,
     },
@@ -83,6 +84,7 @@ export const stdioRules = {
     sdks: {
       typescript:
         "Use console.error, give dotenv { quiet: true }, and start with node, not npm run.",
+      python: "Use logging or print(…, file=sys.stderr), not a plain print.",
       go: "Use the log package or fmt.Fprintln(os.Stderr, …), not fmt.Println.",
       csharp:
         "Use builder.Logging.AddConsole(o => o.LogToStandardErrorThreshold = LogLevel.Trace), and no Console.WriteLine.",
@@ -101,6 +103,7 @@ export const stdioRules = {
     fix: "Find files from the program's own location, and use no launcher that looks for a project in the working directory.",
     sdks: {
       typescript: 'Use new URL("../file", import.meta.url).',
+      python: 'Use Path(__file__).parent / "file", and give uv run its --directory.',
       go: "Use go:embed or os.Executable().",
       csharp: "Use AppContext.BaseDirectory, as the host's ContentRootPath too.",
     },
@@ -111,6 +114,7 @@ export const stdioRules = {
     fix: "Exit at the end of stdin, or a process stays behind whenever a client dies.",
     sdks: {
       typescript: 'Close timers and pools in process.stdin.on("end", …), or exit there.',
+      python: "End on server.run(), and start threads with daemon=True.",
       go: "Return from main when server.Run returns.",
       csharp: "End on await host.RunAsync(), and let hosted services honour their stopping token.",
     },
@@ -119,9 +123,14 @@ export const stdioRules = {
 
 const metadataSdks = {
   typescript: "Use oauthMetadataResponse, and requireBearerAuth with resourceMetadataUrl.",
+  python:
+    "FastMCP: wrap the verifier in RemoteAuthProvider(verifier, authorization_servers=[…], base_url=ORIGIN). MCPServer: pass auth=AuthSettings(issuer_url=…, resource_server_url=URL).",
   go: "Use auth.ProtectedResourceMetadataHandler, and set ResourceMetadataURL for RequireBearerToken.",
   csharp: "Set ResourceMetadata in AddAuthentication().AddMcp(…).",
 };
+
+const pythonGuards =
+  "FastMCP: pass host_origin_protection=True to run. MCPServer: leave enable_dns_rebinding_protection on, and off loopback pass transport_security=TransportSecuritySettings(allowed_hosts=[…], allowed_origins=[…]) to run.";
 
 export const httpRules = {
   "http-unreachable": {
@@ -140,6 +149,7 @@ export const httpRules = {
     fix: "Refuse host names that are not yours, or a web page can reach this local server by DNS rebinding.",
     sdks: {
       typescript: "Call hostHeaderValidationResponse before the handler.",
+      python: pythonGuards,
       go: "Update the SDK, and leave DisableLocalhostProtection false.",
       csharp: 'Set "AllowedHosts": "localhost;127.0.0.1;[::1]" in appsettings.json.',
     },
@@ -150,6 +160,7 @@ export const httpRules = {
     fix: "Answer 403 to an Origin that you do not know, as the specification requires.",
     sdks: {
       typescript: "Call originValidationResponse before the handler.",
+      python: pythonGuards,
       go: "Wrap the handler in http.NewCrossOriginProtection().Handler(…).",
       csharp: "Check Origin in a middleware before MapMcp: a CORS policy alone refuses nothing.",
     },
@@ -171,6 +182,12 @@ export const httpRules = {
     fix: "Send 405, which tells older clients that there is no stream and no session.",
     sdks: stateless,
   },
+  "http-version-header": {
+    level: "error",
+    title: "A legacy request without MCP-Protocol-Version is refused",
+    clients: ["Gemini CLI"],
+    fix: "When that header is absent, take the session's version, or else 2025-03-26.",
+  },
   "http-auth-metadata": {
     level: "error",
     title: "A 401 does not lead to the metadata that sign-in needs",
@@ -190,7 +207,10 @@ export const errorRules = {
     level: "warning",
     title: "An unknown tool does not give error -32602",
     fix: "Send a JSON-RPC error with that code. isError is for a tool that exists and failed.",
-    sdks: { typescript: "McpServer does so in @modelcontextprotocol/server 2." },
+    sdks: {
+      typescript: "McpServer does so in @modelcontextprotocol/server 2.",
+      python: "fastmcp 4.2 and mcp 2.4 send isError themselves. Pass --ignore unknown-tool-code.",
+    },
   },
   "unsupported-version-code": {
     level: "warning",

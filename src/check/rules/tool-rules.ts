@@ -64,6 +64,10 @@ export const portabilityRules = {
     title: "An input schema uses $ref",
     clients: ["Gemini CLI"],
     fix: "Write the type out where it is used, and cut a recursive one at a fixed depth.",
+    sdks: {
+      python:
+        "FastMCP: leave dereference_schemas on. MCPServer: take a model's fields as arguments of their own.",
+    },
   },
   "schema-array-items": {
     level: "error",
@@ -78,6 +82,7 @@ export const portabilityRules = {
     fix: "Give it a type, or an anyOf whose branches all have one.",
     sdks: {
       typescript: "Replace z.any() and z.unknown().",
+      python: "Annotate every parameter, and not with Any.",
       go: "Replace fields of type any.",
       csharp: "Replace parameters of type object and JsonElement.",
     },
@@ -115,6 +120,8 @@ export const designRules = {
     fix: "Set readOnlyHint, or destructiveHint and idempotentHint. Without them clients assume the worst.",
     sdks: {
       typescript: "Pass annotations to registerTool.",
+      python:
+        'FastMCP: @server.tool(annotations={"readOnlyHint": True}). MCPServer: @server.tool(annotations=ToolAnnotations(read_only_hint=True)).',
       go: "Set Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true} on the mcp.Tool.",
       csharp: "Write [McpServerTool(ReadOnly = true)].",
     },
@@ -122,7 +129,7 @@ export const designRules = {
   "unsafe-retry": {
     level: "warning",
     title: "A tool changes things, is not idempotent and takes no key",
-    fix: "A call that timed out is sent again. Take an idempotency_key and replay the first result, or set idempotentHint if a repeat is harmless.",
+    fix: "A call that timed out is sent again. Take an idempotency_key and replay the first result, or set readOnlyHint or idempotentHint if a repeat is harmless.",
   },
   "unstable-order": {
     level: "warning",
@@ -147,5 +154,41 @@ export const callRules = {
     title: "A result is over 40,000 characters, and may be cut",
     clients: ["Gemini CLI", "Codex", "Claude Code (over 25,000 tokens)"],
     fix: "Give the tool a default limit and a cursor.",
+  },
+  "result-schema": {
+    level: "error",
+    title: "A result does not fit the tool's output schema, so the model gets an error",
+    clients: ["Claude Code", "Gemini CLI"],
+    fix: "Send structuredContent that fits, or list no outputSchema.",
+  },
+  "result-no-text": {
+    level: "warning",
+    title: "A result has structuredContent and no text, so the model misses the data",
+    clients: ["Gemini CLI"],
+    fix: "Send the same JSON in a text block too.",
+  },
+  "result-text-dropped": {
+    level: "warning",
+    title: "A result's text says more than its structuredContent, and the model gets only that",
+    clients: ["Claude Code", "Codex", "VS Code"],
+    fix: "Put all that the model must know in structuredContent too, in a field that the output schema allows.",
+  },
+  "result-media-dropped": {
+    level: "warning",
+    title: "An image, a file or a link beside structuredContent does not reach the model",
+    clients: ["Codex"],
+    fix: "List no outputSchema for this tool, send no structuredContent, and put the JSON in a text block.",
+    sdks: {
+      typescript: "Take outputSchema out of registerTool. With defineTool, set media: true.",
+      python:
+        "Return [text, Image(…)], from a tool with output_schema=None (FastMCP) or structured_output=False (MCPServer).",
+      go: "Make the handler's output type any, return nil for it, and fill Content.",
+    },
+  },
+  "question-unasked": {
+    level: "warning",
+    title: "A question has no required field, and can be accepted without the user",
+    clients: ["Codex (with full access and no approvals)"],
+    fix: "Give the form a required field, such as a boolean named confirm, and check its value.",
   },
 } satisfies Texts;

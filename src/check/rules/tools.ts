@@ -76,10 +76,11 @@ function* checkDesign({
   const takesKey = Object.keys(fields(fields(inputSchema).properties)).some((key) =>
     keyArgument.test(key),
   );
-  if (!hints.some((hint) => typeof says[hint] === "boolean")) {
-    yield { id: "no-annotations", seen };
-  } else if (!says.readOnlyHint && !says.idempotentHint && !takesKey) {
-    yield { id: "unsafe-retry", seen };
+  const isSilent = !hints.some((hint) => typeof says[hint] === "boolean");
+  if (isSilent) yield { id: "no-annotations", seen };
+  // By the protocol's defaults, a tool without hints is a write that is not idempotent.
+  if (!says.readOnlyHint && !says.idempotentHint && !takesKey) {
+    yield { id: "unsafe-retry", seen: isSilent ? `${seen}, which has no annotations` : seen };
   }
 }
 

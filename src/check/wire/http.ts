@@ -5,8 +5,17 @@ import { createParser } from "eventsource-parser";
 import { interruption } from "../../system/interrupt.js";
 import { Halt } from "../findings.js";
 import { fields, type JsonObject } from "../json.js";
+import { type Language, languageOfHeaders } from "../language.js";
 import { quote } from "../text.js";
-import { answers, type Message, Meter, type Reply, versionKey, type Wire } from "./wire.js";
+import {
+  answers,
+  type Message,
+  Meter,
+  type Reply,
+  responseTo,
+  versionKey,
+  type Wire,
+} from "./wire.js";
 
 export type Headers = Record<string, string>;
 
@@ -36,6 +45,8 @@ interface Exchange {
 export class HttpWire implements Wire {
   /** The session id that the server gave, if any. */
   session?: string;
+  language?: Language;
+  readonly asked: Message[] = [];
   readonly #meter = new Meter();
   readonly #deadline: number;
   #legacyHeaders: Headers = {};
@@ -52,6 +63,7 @@ export class HttpWire implements Wire {
   async request(method: string, params?: JsonObject, seconds?: number): Promise<HttpReply> {
     const reply = await this.#post({ jsonrpc: "2.0", id: ++this.#lastId, method, params }, seconds);
     this.session ??= reply.headers["mcp-session-id"]?.toString();
+    this.language ??= languageOfHeaders(reply.headers);
     const { protocolVersion } = fields(reply.result);
     if (method === "initialize" && typeof protocolVersion === "string") {
       this.#legacyHeaders = { "mcp-protocol-version": protocolVersion };
@@ -62,6 +74,11 @@ export class HttpWire implements Wire {
 
   notify(method: string): Promise<unknown> {
     return this.#post({ jsonrpc: "2.0", method });
+  }
+
+  /** From here on it sends its legacy requests as Gemini CLI does. */
+  dropVersionHeader(): void {
+    delete this.#legacyHeaders["mcp-protocol-version"];
   }
 
   /** Gives up unanswered requests, and frees the legacy session that this wire opened. */
@@ -97,7 +114,7 @@ export class HttpWire implements Wire {
       headers,
       message,
       seconds,
-      headersOnly: message.id === undefined,
+      headersOnly: message.id === undefined || message.method === undefined,
     });
   }
 
@@ -157,6 +174,10 @@ export class HttpWire implements Wire {
     const take = (text: string): void => {
       const message = this.#meter.parse(text);
       if (message && answers(message, id)) found ??= message;
+      if (message?.method === undefined || message.id === undefined) return;
+      this.asked.push(message);
+      // If the response does not arrive, the request that waits for it gets the finding.
+      this.#post(responseTo(message)).catch(() => {});
     };
     const events = /^text\/event-stream/i.test(type)
       ? createParser({ onEvent: ({ data }) => take(data) })

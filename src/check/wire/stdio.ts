@@ -3,7 +3,7 @@ import { start } from "../../system/process.js";
 import { end, keepTail } from "../child.js";
 import { Halt, type Observation } from "../findings.js";
 import { quote } from "../text.js";
-import { answers, type Message, Meter, type Reply, type Wire } from "./wire.js";
+import { answers, type Message, Meter, type Reply, responseTo, type Wire } from "./wire.js";
 
 export interface Launch {
   command: readonly string[];
@@ -30,6 +30,7 @@ export function openStdio({ command, cwd, env }: Launch, timeout: number): Stdio
   const deadline = after(timeout, timeout);
   const meter = new Meter();
   const noise: string[] = [];
+  const asked: Message[] = [];
   let lastId = 0;
   let isOpen = false;
   const waiting = new Map<unknown, (reply: Reply) => void>();
@@ -51,14 +52,14 @@ export function openStdio({ command, cwd, env }: Launch, timeout: number): Stdio
     const { id, method } = message;
     if (method === undefined) {
       // Once the server has answered, an error without an id is a careless reply to a notification.
-      for (const [asked, deliver] of waiting) {
-        if (isOpen ? id === asked : answers(message, asked)) deliver(message);
+      for (const [sent, deliver] of waiting) {
+        if (isOpen ? id === sent : answers(message, sent)) deliver(message);
       }
       isOpen ||= waiting.has(id);
       waiting.delete(id);
     } else if (id !== undefined) {
-      const unknown = { code: -32601, message: "Method not found" };
-      send(method === "ping" ? { id, result: {} } : { id, error: unknown });
+      asked.push(message);
+      send(responseTo(message));
     }
   }
 
@@ -89,6 +90,7 @@ export function openStdio({ command, cwd, env }: Launch, timeout: number): Stdio
 
   return {
     noise,
+    asked,
     request(method, params, seconds) {
       const id = ++lastId;
       const replied = new Promise<Reply>((resolve) => waiting.set(id, resolve));

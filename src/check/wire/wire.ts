@@ -27,7 +27,21 @@ export interface Wire {
   /** With `seconds` it has a deadline of its own, in place of the connection's. */
   request(method: string, params?: JsonObject, seconds?: number): Promise<Reply>;
   notify(method: string): Promise<unknown>;
+  /** The requests that the server has sent us. */
+  readonly asked: Message[];
 }
+
+const ownResults: Record<string, JsonObject> = {
+  ping: {},
+  "roots/list": { roots: [] },
+  "elicitation/create": { action: "cancel" },
+};
+
+/** Our response to a server's request: that of a client with no roots, no user and no model. */
+export const responseTo = ({ id, method = "" }: Message): Message =>
+  Object.hasOwn(ownResults, method)
+    ? { jsonrpc: "2.0", id, result: ownResults[method] }
+    : { jsonrpc: "2.0", id, error: { code: -32601, message: "Method not found" } };
 
 export const versionKey = "io.modelcontextprotocol/protocolVersion";
 

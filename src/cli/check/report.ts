@@ -1,5 +1,6 @@
 import { styleText } from "node:util";
 import type { Finding } from "../../check/findings.js";
+import { languageNames } from "../../check/language.js";
 import type { CheckReport } from "../../check/report.js";
 import type { Cost } from "../../check/rules/tools.js";
 import type { SmokeCell, SmokeReport } from "../../check/smoke.js";
@@ -40,7 +41,6 @@ export function formatSmoke({ cells, store, notes }: SmokeReport): string {
 }
 
 const colours = { error: "red", warning: "yellow", info: "cyan" } as const;
-const sdkNames = { typescript: "TypeScript", go: "Go", csharp: "C#" };
 const shownSightings = 8;
 
 function formatFinding({
@@ -60,7 +60,7 @@ function formatFinding({
     ...(clients ? [`Affects: ${clients.join(", ")}`] : []),
     `Fix: ${fix}`,
     ...Object.entries(sdks).map(
-      ([sdk, advice]) => `  ${sdkNames[sdk as keyof typeof sdkNames]}: ${advice}`,
+      ([sdk, advice]) => `  ${languageNames[sdk as keyof typeof languageNames]}: ${advice}`,
     ),
   ];
   return `${paint(colours[level], level)} ${paint("bold", id)}: ${title}\n${indent(details.join("\n"))}`;

@@ -39,7 +39,14 @@ export async function listen(changes = {}) {
       return send(401, undefined, { "www-authenticate": server.challenge(origin) });
     }
     if (method !== "POST") return send(server.otherMethods);
-    if (message.id === undefined) return send(202);
+    if (message.id === undefined || !message.method) return send(202);
+    if (
+      server.needsVersion &&
+      message.method !== "initialize" &&
+      !headers["mcp-protocol-version"]
+    ) {
+      return send(400);
+    }
     const reply = answer(server, message);
     if (!reply) return;
     const full = { jsonrpc: "2.0", id: message.id, ...reply };

@@ -30,7 +30,7 @@ export const correct = {
 /** The reply to a message, without its id. Nothing is silence. */
 export function answer(server, { id, method, params = {} }) {
   if (id === undefined || !method) return undefined;
-  const meta = params._meta;
+  const meta = params._meta?.[version] && params._meta;
   const era = meta ? "modern" : "legacy";
   const serverInfo = { name: server.name, version: "1.0.0" };
   const { instructions } = server;
@@ -44,7 +44,7 @@ export function answer(server, { id, method, params = {} }) {
     const _meta = { "io.modelcontextprotocol/serverInfo": serverInfo };
     return result({ supportedVersions: ["2026-07-28"], capabilities, instructions, _meta });
   }
-  if (method === "tools/list") return server.list(era, params.cursor);
+  if (method === "tools/list") return server.list(era, params.cursor, params._meta);
   if (method !== "tools/call") return error(-32601, "Method not found");
   const isListed = server.tools(era).some(({ name }) => name === params.name);
   return isListed ? server.call(params) : server.unknownTool();

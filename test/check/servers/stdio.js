@@ -30,6 +30,10 @@ const faults = {
   slow: () => sleep(700),
   cwd: () => readFileSync("notes.json"),
   lingers: () => void forever(),
+  asksLate() {
+    process.stdin.on("end", () => send({ id: "roots", method: "roots/list" }));
+    void forever();
+  },
   hang: forever,
   flood: () => pour('{"jsonrpc":"2.0","method":"notifications/message"}\n'.repeat(100)),
   endlessLine: () => pour("x".repeat(65_536)),
@@ -52,6 +56,13 @@ const faults = {
     onMessage = ({ id, method }) => {
       if (method === "notifications/initialized") send({ id: null, ...error(-32601) });
       if (method === "tools/list") send({ id, method: "roots/list" });
+    };
+  },
+  asks() {
+    const params = { message: "Sure?", requestedSchema: { type: "object", properties: {} } };
+    onMessage = (message) => {
+      if (message.params?.name === "find_notes")
+        send({ id: "q", method: "elicitation/create", params });
     };
   },
   /** A legacy server that dies of a method that it does not know. */
