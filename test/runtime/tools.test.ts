@@ -51,6 +51,8 @@ describe.each(eras)("results (%s)", (era) => {
       { type: "resource", resource: { uri: "a://b", text: "\x1b[31mred" } },
       content[3],
     ]);
+    // Codex shows its model nothing but this.
+    expect(result.structuredContent).toEqual({ id: 1, _notice: "Link to c: a://c" });
   });
 
   it("refuse a megabyte of unfinished escapes", async () => {

@@ -25,10 +25,11 @@ export function forSending(
   if (firstCalledAt) result._meta = { ...result._meta, "idempotency/replay": { firstCalledAt } };
   if (!structuredContent || tool?.definition.media) return result;
 
-  // The first text is the structured content itself. The model must not miss the others.
-  const [json = "", ...remarks] = result.content.flatMap((block) =>
-    block.type === "text" ? block.text : [],
-  );
+  // The first text is the structured content itself. The model must not miss the others, nor a link.
+  const [json = "", ...remarks] = result.content.flatMap((block) => {
+    if (block.type === "resource_link") return `Link to ${block.name}: ${block.uri}`;
+    return block.type === "text" ? block.text : [];
+  });
   if (json.includes("\\udb40")) remarks.push(HIDDEN_TEXT);
   if (remarks.length === 0) return { ...result, structuredContent };
   return { ...result, structuredContent: { _notice: remarks.join("\n"), ...structuredContent } };
