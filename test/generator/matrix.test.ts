@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { symlinkSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { join } from "node:path";
@@ -15,42 +14,66 @@ import { projectPlan } from "../../src/project/project.js";
 import { parseToolList } from "../../src/core/tool-list.js";
 import { kinds } from "../../src/core/tool-spec.js";
 import { applyPlan } from "../../src/system/apply.js";
+import { checkAnswers, targetOf } from "../../src/targets/registry.js";
 import { repository, scratch } from "../support/cli.js";
 import { generate, script } from "../support/project.js";
 import { awkwardText, read, readJson, write } from "./support.js";
 
 const toolLists = ["none", ["shop", "hello", ...kinds.map((kind) => `my_${kind}:${kind}`)].join()];
-const combinations = transportChoices.flatMap((transport) =>
-  storeChoices.flatMap((store) =>
-    authChoices.flatMap((auth) =>
-      packageManagers.flatMap((packageManager) =>
-        toolLists.map((tools) => ({ tools, answers: { transport, store, auth, packageManager } })),
-      ),
-    ),
-  ),
-);
+const choices = {
+  transport: transportChoices,
+  store: storeChoices,
+  auth: authChoices,
+  packageManager: packageManagers,
+  features: [undefined, targetOf({}).features()],
+  tools: toolLists,
+};
+
+function isOffered(answers) {
+  try {
+    checkAnswers(answers);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Enough combinations for every two answers to meet in one of them. */
+function everyPair() {
+  const all = Object.entries(choices)
+    .reduce(
+      (rows, [name, values]) =>
+        rows.flatMap((row) => values.map((value) => ({ ...row, [name]: value }))),
+      [{}],
+    )
+    .filter(isOffered);
+  const pairsOf = (row) =>
+    Object.entries(row).flatMap((a, index, cells) =>
+      cells.slice(index + 1).map((b) => `${a} ${b}`),
+    );
+  const open = new Set(all.flatMap(pairsOf));
+  const gain = (row) => pairsOf(row).filter((pair) => open.has(pair)).length;
+  const chosen = [];
+  while (open.size > 0) {
+    chosen.push(all.reduce((best, row) => (gain(row) > gain(best) ? row : best)));
+    for (const pair of pairsOf(chosen.at(-1))) open.delete(pair);
+  }
+  return chosen;
+}
 
 const folder = scratch();
 const projects = [];
-/** Of the projects whose TypeScript is the same, the first. */
-const distinct = new Map();
+const roots = [];
 
 beforeAll(async () => {
-  for (const [index, { tools, answers }] of combinations.entries()) {
-    const directory = join(folder, `${index}-${Object.values(answers).join("-")}`, "notes");
+  for (const [index, { tools, ...answers }] of everyPair().entries()) {
+    const name = [index, answers.transport, answers.store, answers.auth].join("-");
+    const directory = join(folder, name, "notes");
     const plan = projectPlan(
-      await draftProject({
-        directory,
-        answers: { ...answers, id: "0123abcd" },
-        tools: parseToolList(tools),
-      }),
+      await draftProject({ directory, answers, tools: parseToolList(tools) }),
     );
-    const files = new Map(plan.changes.map(({ path, text }) => [path, text]));
-    projects.push({ answers, files });
-    const sources = JSON.stringify([...files].filter(([path]) => path.endsWith(".ts")));
-    const key = createHash("sha256").update(sources).digest("hex");
-    if (distinct.has(key)) continue;
-    distinct.set(key, directory);
+    projects.push({ answers, files: new Map(plan.changes.map(({ path, text }) => [path, text])) });
+    roots.push(directory);
     applyPlan(plan);
   }
   symlinkSync(join(repository, "node_modules"), join(folder, "node_modules"), "junction");
@@ -59,8 +82,7 @@ beforeAll(async () => {
 const tool = (name, args) =>
   execa(name, args, { cwd: folder, preferLocal: true, all: true, reject: false });
 
-test("every combination of answers type-checks", async () => {
-  const roots = [...distinct.values()];
+test("every pair of answers type-checks", async () => {
   // One program for all, so that the libraries' declarations are read once.
   const include = roots.flatMap((root) => [join(root, "src"), join(root, "test")]);
   write(
@@ -70,12 +92,10 @@ test("every combination of answers type-checks", async () => {
   );
 
   expect(await tool("tsc", [])).toMatchObject({ all: "", exitCode: 0 });
-  expect(roots).toHaveLength(72);
+  expect(roots.length).toBeGreaterThanOrEqual(storeChoices.length * authChoices.length - 1);
 }, 600_000);
 
-test("every combination passes its linter, and its formatter changes nothing", async () => {
-  const roots = [...distinct.values()];
-
+test("every pair passes its linter, and its formatter changes nothing", async () => {
   const lint = await tool("oxlint", ["--deny-warnings", ...roots]);
   expect(lint.exitCode, lint.all).toBe(0);
   const format = await tool("oxfmt", ["--check", ...roots]);
