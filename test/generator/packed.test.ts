@@ -98,7 +98,10 @@ test(
       return { input, result: await call("place_order", input) };
     });
     await session("npx", npx, async (call) => {
-      expect(await call("place_order", order.input)).toEqual({ order_id: order.result.order_id });
+      expect(await call("place_order", order.input)).toEqual({
+        ...order.result,
+        _notice: expect.stringContaining("Replay"),
+      });
       expect((await call("search_orders", {})).orders).toHaveLength(1);
     });
     expect(Object.keys(snapshot(home))).toContainEqual(
