@@ -92,7 +92,7 @@ export async function main(program: Command): Promise<void> {
   // Until a command has finished, the process must not look as if it had succeeded.
   process.exitCode = 1;
   for (const stream of [process.stdout, process.stderr]) {
-    // A reader that left, such as `head`, must not end the work half-way.
+    // A closed pipe, as after `| head`, must not stop the command half-way.
     stream.on("error", () => {});
   }
   program.optionsGroup("Options:").version(manifest.version);

@@ -20,7 +20,7 @@ export interface Client {
   key: string;
   /** What makes the client refuse a JSON file that we could still edit. */
   refuses: ("comments" | "trailing commas" | "BOM")[];
-  /** Leads a path in the project file to the project's root. */
+  /** Put before a path in the project file, this makes it start at the project's root. */
   projectPrefix: string;
   /** Whether a stdio entry names its `type`. */
   typedStdio: boolean;

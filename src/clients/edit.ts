@@ -74,7 +74,7 @@ export function editConfig(
 
 const secretWord = /token|secret|passw|key|auth|credential|:\/\/[^/]*@/i;
 
-/** Text that is no variable's name, and that lies where secrets do or is called like one. */
+/** Whether any string lies under `env` or `headers`, or is named like a secret. `${VAR}` is none. */
 function holdsSecret(value: unknown, keys: string[] = []): boolean {
   if (typeof value === "object" && value !== null) {
     return Object.entries(value).some(([key, each]) => holdsSecret(each, [...keys, key]));

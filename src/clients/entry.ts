@@ -73,7 +73,7 @@ const isPortable = ([key, value]: [string, unknown]): boolean =>
 /** Points an entry at another URL or transport. No credential goes along. */
 function redirect(present: Entry, fresh: Entry): Merged {
   const kept = Object.fromEntries(Object.entries(present).filter(isPortable));
-  // We write these, and as arguments the script and "stdio".
+  // These keys are ours, as are the arguments that name the script and "stdio". The rest is the user's.
   const isGenerated = (key: string, value: unknown) =>
     ["type", "command", "url", "httpUrl"].includes(key) ||
     isDeepStrictEqual(value, fresh[key]) ||

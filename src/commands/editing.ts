@@ -27,7 +27,8 @@ async function inPackage<T>(
     });
   }
   return transaction(root, options, (save) => {
-    // A killed creation has just been undone if these are gone. A search would go on further up.
+    // If the marks are gone, the transaction has just undone a killed creation. Stop here, or
+    // `work` would find and edit a project in a parent folder.
     if (marks.some((mark) => existsSync(join(root, mark)))) return work(save);
     throw new UsageError(`The creation of ${root} did not finish. Run create-mcp-server again.`);
   });
@@ -47,7 +48,7 @@ export const editProject = <T extends object>(
     return { ...result, plan };
   });
 
-/** The project, to ask questions about. Nobody waits for the answers, so write with `editProject`. */
+/** Reads the project before questions are asked. It keeps no lock, so write with `editProject`. */
 export const readProject = (options: EditOptions): Promise<Project> =>
   inPackage(options, () => requireProject(options.cwd, manifests));
 

@@ -47,7 +47,7 @@ export function describeProject(project: Project): Server {
   const setting = (name: string) => process.env[name] || getEnv(project, name) || undefined;
   const host = setting("MCP_HOST")?.replace(/^(0\.0\.0\.0|::)$/, "") || "127.0.0.1";
   const listening = `http://${host.includes(":") ? `[${host}]` : host}:${setting("PORT") ?? 3000}`;
-  // As the server spells it: with OAuth, clients compare the two.
+  // With OAuth, a client compares this URL with the one that the server announces, so spell it alike.
   const url = (setting("MCP_PUBLIC_URL") ?? listening).replace(/\/+$/, "");
   return {
     root,
@@ -165,7 +165,7 @@ function planRegister(server: Server, names: ClientName[], options: RegisterOpti
 async function applyRegister({ plan, steps }: RegisterPlan): Promise<void> {
   // The step that is likeliest to fail goes first, while nothing is written yet.
   for (const { command } of steps) if (command) await runAddCommand(command);
-  // Each file is whole by itself, so a second run makes up for one that was killed.
+  // No file depends on another, so after a kill it is enough to run the command again.
   for (const change of plan.changes) {
     if (change.action !== "delete") removeTemporary(resolve(plan.root, change.path), [change.text]);
   }
@@ -178,7 +178,7 @@ export async function register(
   names: ClientName[],
   options: RegisterOptions & TransactionOptions,
 ): Promise<RegisterPlan> {
-  // A refusal comes before any lock is made.
+  // Plan once without locks, so that a refusal creates no folder.
   const preview = planRegister(server, names, options);
   if (options.dryRun) return preview;
 
@@ -186,7 +186,7 @@ export async function register(
   const files = inUserScope
     .map(userFile)
     .map((file) => (existsSync(file) ? realpathSync(file) : file));
-  // Always in one order, so that no two commands wait for each other.
+  // Locks are always taken in one order, so that two commands cannot deadlock.
   const locks = [...new Set(files)].sort().map((file) => `${file}.mcp-gen.lock`);
   async function write([lock, ...others]: string[]): Promise<RegisterPlan> {
     if (lock) return withLock(lock, options, () => write(others));

@@ -36,7 +36,7 @@ const outcomeOf = ({ ok, output }: { ok: boolean; output: string }): Outcome =>
 
 async function initGit(root: string): Promise<Outcome> {
   if (findUp(".git", root)) return skipped("already in a repository");
-  // Loading execa takes ten times as long as this.
+  // spawnSync, because loading execa would take ten times as long as `git init` does.
   const { status, error, stderr } = spawnSync("git", ["init", "--quiet"], { cwd: root });
   // The project is of use without git, so this is no failure.
   if (status === 0) return { status: "done" };

@@ -55,7 +55,7 @@ export function parseFields(text: string, flag: string): Field[] {
       throw refuse(`"${entry}" is not NAME:TYPE. A name is a letter and up to 63 of a-z 0-9 _ -.`);
     }
     if (fields.has(name)) throw refuse(`the field ${name} appears twice.`);
-    // Left out of a call, such a field would be read from the prototype.
+    // If a call omits a field named like toString, the tool would get the value of Object.prototype.
     if (name in Object.prototype) throw refuse(`every object has a ${name}. Choose another name.`);
     const shape = parseType(type.trim());
     if (!shape) {

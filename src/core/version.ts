@@ -1,3 +1,3 @@
-/** Pre-releases count as their release: there is no order among them to protect. */
+/** Compares two versions. A pre-release, such as 1.0.0-rc.1, counts as its release. */
 export const isNewer = (version: string, than: string): boolean =>
   version.split("-")[0]!.localeCompare(than.split("-")[0]!, "en", { numeric: true }) > 0;

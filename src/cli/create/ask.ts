@@ -9,7 +9,7 @@ import type { ToolList } from "../../core/tool-list.js";
 import { askChoice, askChoices, askText } from "../prompts.js";
 import { askKind } from "../add-tool/ask-kind.js";
 
-// No shell has seen what is typed at a prompt.
+// A shell would expand "~", but a path that is typed at a prompt passes through none.
 const expandHome = (path: string): string => path.replace(/^~(?=$|[\\/])/, () => homedir());
 
 async function askDirectory({ language }: CreateRequest["answers"]): Promise<string> {
