@@ -1,4 +1,5 @@
 // A short run by default. `npm run test:faults` is the full one; FAULT_SEED changes the plan.
+import pg from "pg";
 import { describe, expect, test } from "vitest";
 import { lacks } from "../support/databases.js";
 import { buildServer } from "./cluster.js";
@@ -60,6 +61,30 @@ for (const kind of ["sqlite", "redis", "postgres"]) {
     });
   });
 }
+
+test.skipIf(lacks("postgres"))(
+  "an author's own SQL commits every row once",
+  { timeout: 3_600_000 },
+  async () => {
+    async function prepare({ url }) {
+      const client = new pg.Client(url);
+      await client.connect();
+      await client.query(`CREATE TABLE entries (owner text, id text, receipt text);
+      CREATE TABLE totals (owner text, account text, total int, PRIMARY KEY (owner, account))`);
+      await client.end();
+    }
+    const tools = ["book_sql"];
+    const count = full ? 10_000 : 80;
+    const strikes = repeat(full ? 25 : 1, ["kill", "freeze", "cut", "restart"], tools);
+    const run = { count, tools, strikes, seed, prepare, ledger: "sql_ledger" };
+    const fleet = threeOf(await buildServer("postgres"));
+    const { violations, ...figures } = await runHarness("postgres", fleet, run);
+    if (full) console.log("own SQL", JSON.stringify({ violations: violations.length, ...figures }));
+    expect(violations.slice(0, 5)).toEqual([]);
+    expect(figures).toMatchObject({ succeeded: count, unknown: 0 });
+    expect(figures.reran).toBeGreaterThan(0);
+  },
+);
 
 describe("the harness goes red", { timeout: 300_000 }, () => {
   test("when an attempt does not check that it still holds the lease", async () => {

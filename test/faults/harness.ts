@@ -21,6 +21,7 @@ export async function runHarness(kind, commands, run) {
   );
   const { provider, replicas } = cluster;
   try {
+    await run.prepare?.(cluster.database);
     const operations = plan(run, replicas.length).map((each) => new Operation(each, replicas));
     const byId = new Map(operations.map((operation) => [operation.id, operation]));
     const struck = {};
@@ -58,7 +59,7 @@ export async function runHarness(kind, commands, run) {
     }
     await inParallel(count, 16, (index) => operations[index].replay());
 
-    const ledger = await readLedger(replicas[0]);
+    const ledger = await readLedger(replicas[0], run.ledger);
     const violations = [
       ...operations.flatMap((operation) =>
         judge(operation, provider.chargesOf(operation.id), ledger, strikes.length > 0),
@@ -129,12 +130,12 @@ function checkTotals(operations, ledger) {
     .map(([key, total]) => `${key} is ${ledger.get(key)}, and its entries add up to ${total}`);
 }
 
-async function readLedger(replica) {
+async function readLedger(replica, tool = "ledger") {
   const ledger = new Map();
   for (const user of USERS) {
     let page = {};
     do {
-      page = await output(replica, "ledger", { cursor: page.cursor }, { user });
+      page = await output(replica, tool, { cursor: page.cursor }, { user });
       for (const { key, value } of page.entries) ledger.set(`${user}/${key}`, value);
     } while (page.cursor);
   }
