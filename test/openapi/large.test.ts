@@ -4,6 +4,7 @@ import { execa } from "execa";
 import { expect, test } from "vitest";
 import { draftProject } from "../../src/commands/create.js";
 import { importOpenApi } from "../../src/commands/import-openapi.js";
+import { smokeCall } from "../../src/targets/typescript/starters.js";
 import { mcpGen, scratch } from "../support/cli.js";
 import { build, generate, script } from "../support/project.js";
 import { body, openapi, ref, save, string } from "./support.js";
@@ -84,3 +85,15 @@ test(
     ]);
   },
 );
+
+test("with tool search, the smoke test calls a starter through a tool that is listed", async () => {
+  const project = await draftProject({
+    directory: join(scratch(), "shop"),
+    answers: { features: ["tool-search"] },
+    tools: { sets: ["hello"], own: [] },
+  });
+  expect(smokeCall(project)).toEqual({
+    name: "call_read_tool",
+    arguments: { name: "hello", arguments: { name: "world" } },
+  });
+});
