@@ -33,7 +33,7 @@ export function addStarterSet(project: Project, name: StarterSet): void {
 /** A call that is known to be harmless: a starter's read tool that the user has not changed. */
 export function smokeCall(project: Project): SmokeCall | undefined {
   const exported = listExports(project, "src/tools");
-  return Object.entries(smokeCalls).find(([set, { name }]) => {
+  const call = Object.entries(smokeCalls).find(([set, { name }]) => {
     const path = `src/tools/${fileStem(name)}.ts`;
     return (
       project.sets[set]?.includes(path) &&
@@ -41,4 +41,7 @@ export function smokeCall(project: Project): SmokeCall | undefined {
       isUntouched(project, path, withoutLayout)
     );
   })?.[1];
+  // The Inspector calls only what is listed, and tool search lists none of the starters' tools.
+  const isUnlisted = call && project.answers.features?.includes("tool-search");
+  return isUnlisted ? { name: "call_read_tool", arguments: { ...call } } : call;
 }
