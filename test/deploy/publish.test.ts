@@ -78,6 +78,8 @@ test(
       JSON.parse((await execa("npm", packing, { cwd: root, env })).stdout),
     );
     const outside = files.map(({ path }) => path).filter((path) => !path.startsWith("build/"));
+    expect(Object.keys(json(root, "package.json").dependencies)).toEqual(["libsql"]);
+    expect(files.reduce((sum, { size }) => sum + size, 0)).toBeLessThan(2_500_000);
     expect(outside.sort()).toEqual(["README.md", "package.json"]);
 
     async function call(name, args) {

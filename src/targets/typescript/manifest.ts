@@ -3,10 +3,12 @@ import { inspectorVersion } from "../../core/inspector.js";
 import { manifest } from "../../system/own-package.js";
 import { featurePackages } from "./features/select.js";
 
-const storePackages: Record<StoreName, string[]> = {
-  memory: [],
+/**
+ * Whoever runs the package installs these: libsql is native, and the author's own SQL library shares
+ * pg. The build holds every other library, so those are devDependencies.
+ */
+const installedDrivers: Partial<Record<StoreName, string[]>> = {
   sqlite: ["libsql"],
-  redis: ["@redis/client"],
   postgres: ["pg"],
 };
 
@@ -14,7 +16,7 @@ const storePackages: Record<StoreName, string[]> = {
 function pinned(names: string[]): Record<string, string> {
   const versions = { ...manifest.dependencies, ...manifest.devDependencies };
   return Object.fromEntries(
-    names.sort().map((name) => {
+    names.toSorted().map((name) => {
       if (!versions[name]) throw new Error(`${name} is missing from the generator's package.json.`);
       return [name, versions[name]];
     }),
@@ -24,7 +26,8 @@ function pinned(names: string[]): Record<string, string> {
 /** The project's package.json, with its keys in the formatter's order. */
 export function packageJson(answers: Answers): string {
   const http = answers.transport !== "stdio";
-  const inspect = `npx --yes @modelcontextprotocol/inspector@${inspectorVersion}`;
+  const inspector = `@modelcontextprotocol/inspector@${inspectorVersion}`;
+  const drivers = installedDrivers[answers.store];
   const build = "tsc && rolldown -c";
   const json = {
     name: answers.packageName,
@@ -34,7 +37,7 @@ export function packageJson(answers: Answers): string {
     files: ["build"],
     type: "module",
     scripts: {
-      build,
+      build: answers.registryName ? `${build} && node scripts/publish.js --server-json` : build,
       start: http ? "node build/index.js http" : "node build/index.js",
       dev: http ? "node scripts/dev.js http" : "node scripts/dev.js",
       test: "vitest run",
@@ -43,20 +46,19 @@ export function packageJson(answers: Answers): string {
       typecheck: "tsc",
       inspect:
         answers.transport === "http"
-          ? `${inspect} --transport http --server-url http://127.0.0.1:3000/mcp`
-          : `${inspect} node build/index.js stdio`,
-      prepack: build,
+          ? `node scripts/inspect.js ${inspector}`
+          : `npx --yes ${inspector} node build/index.js stdio`,
+      prepack: `${build} && node scripts/publish.js`,
     },
-    dependencies: pinned([
+    dependencies: drivers && pinned(drivers),
+    devDependencies: pinned([
       "@modelcontextprotocol/server",
       "dotenv",
       "pino",
       "zod",
       ...(http ? ["@hono/node-server", "hono", "jose"] : []),
-      ...storePackages[answers.store],
+      ...(answers.store === "redis" ? ["@redis/client"] : []),
       ...featurePackages(answers, "dependencies"),
-    ]),
-    devDependencies: pinned([
       "@modelcontextprotocol/client",
       "@types/node",
       "oxfmt",
