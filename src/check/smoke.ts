@@ -13,6 +13,8 @@ export interface SmokeOptions extends Project {
   /** The project's real store. It is opened once and given no record. */
   storeUrl?: string;
   call?: ToolCall;
+  /** More settings for a stdio server. They may be secret, so no report shows them. */
+  env?: Record<string, string>;
   /** How a new shell starts mcp-gen. */
   mcpGen?: string;
 }
@@ -64,11 +66,15 @@ const calling = ({ name, arguments: args }: ToolCall): string[] => [
   JSON.stringify(args),
 ];
 
-function target({ command }: Project, { http, era, storeUrl }: Job): string[] {
+function target({ command, env: own }: SmokeOptions, { http, era, storeUrl }: Job): string[] {
   const flags = ["--protocol-era", era, "--connect-timeout", `${startSeconds}000`];
   if (!http) {
     // The Inspector gives a stdio server only the variables that it is told to.
-    const env = { MCP_STORE_URL: storeUrl, MCP_STORE_ALLOW_LOSS: process.env.MCP_STORE_ALLOW_LOSS };
+    const env = {
+      ...own,
+      MCP_STORE_URL: storeUrl,
+      MCP_STORE_ALLOW_LOSS: process.env.MCP_STORE_ALLOW_LOSS,
+    };
     const settings = Object.entries(env).filter(([, value]) => value);
     return [
       ...command,
@@ -102,7 +108,7 @@ function repeat(options: SmokeOptions, entry: string, job: Job, method: string[]
     /^sqlite:.*/s,
     () => `sqlite:${join(tmpdir(), "mcp-gen-smoke.db")}`,
   );
-  return `${cd} ${line([process.execPath, entry, ...target(options, { ...job, storeUrl }), ...method])}`;
+  return `${cd} ${line([process.execPath, entry, ...target({ ...options, env: {} }, { ...job, storeUrl }), ...method])}`;
 }
 
 /** Runs the real Inspector CLI in both eras on each transport. A failing cell does not throw. */

@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { addPromptCommand } from "./add-prompt/flags.js";
 import { addResourceCommand } from "./add-resource/flags.js";
 import { addToolCommand } from "./add-tool/flags.js";
+import { bundleCommand } from "./bundle/flags.js";
 import { check } from "./check/flags.js";
 import { main } from "./frame.js";
 import { importOpenApiCommand } from "./import-openapi/flags.js";
@@ -18,6 +19,7 @@ const program = new Command("mcp-gen")
   .addCommand(removeCommand)
   .addCommand(registerCommand)
   .addCommand(check)
+  .addCommand(bundleCommand)
   .addCommand(importOpenApiCommand)
   .addCommand(upgradeCommand);
 

@@ -1,6 +1,7 @@
-import { appendFileSync, existsSync } from "node:fs";
+import { appendFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import type { PackageManager } from "../core/answers.js";
+import { findUp } from "./files.js";
 import { run, type RunResult } from "./process.js";
 
 const env = {
@@ -16,17 +17,30 @@ const installFlags: Record<PackageManager, string[]> = {
   bun: [],
 };
 
+/** Below a workspace that does not list the project, pnpm would install that workspace instead. */
+async function leavePnpmWorkspace(cwd: string): Promise<void> {
+  const file = "pnpm-workspace.yaml";
+  const workspace = findUp(file, cwd);
+  if (!workspace || workspace === cwd) return;
+  const members = await run("pnpm", ["list", "--recursive", "--depth=-1", "--parseable"], { cwd });
+  if (members.ok && !members.stdout.split(/\r?\n/).includes(realpathSync(cwd))) {
+    appendFileSync(
+      join(cwd, file),
+      "# This project is no part of the workspace above it.\npackages: []\n",
+    );
+  }
+}
+
 export async function install(manager: PackageManager, cwd: string): Promise<RunResult> {
   const args = ["install", ...installFlags[manager]];
+  if (manager === "pnpm") await leavePnpmWorkspace(cwd);
   const result = await run(manager, args, { cwd, env });
-  // Below a workspace that does not list the project, Yarn wants a lockfile as a mark of its own,
+  // Below a workspace that does not list the project, Yarn wants a lockfile as a mark of its own.
   if (manager === "yarn" && !result.ok && result.output.includes("create an empty yarn.lock")) {
     appendFileSync(join(cwd, "yarn.lock"), "");
     return run(manager, args, { cwd, env });
   }
-  // and pnpm installs that workspace instead.
-  const skipped = manager === "pnpm" && result.ok && !existsSync(join(cwd, "node_modules"));
-  return skipped ? run(manager, [...args, "--ignore-workspace"], { cwd, env }) : result;
+  return result;
 }
 
 export const runScript = (manager: PackageManager, cwd: string, script: string) =>

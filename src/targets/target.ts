@@ -5,6 +5,7 @@ import type { StarterSet } from "../core/tool-list.js";
 import type { WithoutLayout } from "../project/fingerprints.js";
 import type { Project } from "../project/project.js";
 import type { ManagedFiles } from "../project/sync.js";
+import type { BundlePart } from "./bundle-part.js";
 import type { ForeignPart } from "./foreign-part.js";
 import type { OpenApiPart } from "./openapi-part.js";
 
@@ -22,8 +23,9 @@ export interface Target {
   authorsFiles(answers: Answers): Map<string, string>;
   items: Items;
   toolchain(answers: Answers): Toolchain;
-  /** These two load on demand. A target that lacks one cannot run the commands that need it. */
+  /** These load on demand. A target that lacks one cannot run the commands that need it. */
   openapi?(): Promise<OpenApiPart>;
+  bundle?(): Promise<BundlePart>;
   foreign?(): Promise<ForeignPart>;
 }
 

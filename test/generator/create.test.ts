@@ -178,11 +178,14 @@ describe("the install", () => {
       "yarn",
       "[ -f yarn.lock ] || { echo create an empty yarn.lock file; exit 1; }; mkdir -p node_modules",
     ],
-    ["pnpm", 'case "$*" in *--ignore-workspace) mkdir node_modules; esac'],
+    ["pnpm", "[ ! -f pnpm-workspace.yaml ] || mkdir -p node_modules"],
   ])("by %s works below a workspace that does not list the project", async (manager, body) => {
     const args = ["a", "--pm", manager, "--no-smoke", "--no-git", "--json"];
 
-    const { json } = await createMcpServer(args, { env: { PATH: pathWith(manager, body) } });
+    const cwd = scratch();
+    write(cwd, "pnpm-workspace.yaml", "packages: [packages/*]\n");
+
+    const { json } = await createMcpServer(args, { cwd, env: { PATH: pathWith(manager, body) } });
 
     expect(json.ok).toBe(true);
     expect(existsSync(join(json.directory, "node_modules"))).toBe(true);

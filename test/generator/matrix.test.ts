@@ -104,7 +104,7 @@ test("every pair passes its linter, and its formatter changes nothing", async ()
 
 test("a project declares what it imports, at exact versions, and nothing it has no use for", () => {
   for (const { answers, files } of projects) {
-    const { dependencies, devDependencies } = JSON.parse(files.get("package.json"));
+    const { dependencies = {}, devDependencies } = JSON.parse(files.get("package.json"));
     const declared = { ...dependencies, ...devDependencies };
     const imported = [...files]
       .filter(([path]) => /\.[jt]s$/.test(path))
@@ -116,8 +116,9 @@ test("a project declares what it imports, at exact versions, and nothing it has 
 
     expect(imported.filter((name) => !declared[name])).toEqual([]);
     // hono is the listener's peer dependency.
+    const unimported = /^(hono|@types\/.*|oxfmt|oxlint|typescript)$/;
     expect(
-      Object.keys(dependencies).filter((name) => name !== "hono" && !imported.includes(name)),
+      Object.keys(declared).filter((name) => !unimported.test(name) && !imported.includes(name)),
     ).toEqual([]);
     expect(Object.values(declared).filter((version) => !/^\d+\.\d+\.\d+$/.test(version))).toEqual(
       [],

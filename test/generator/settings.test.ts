@@ -193,7 +193,7 @@ describe("the database of compose.yaml", () => {
   test("on stdio, a database of your own needs no compose.yaml", async () => {
     const { files } = await drafted({ transport: "stdio", storeUrl: "redis://db.example" });
     expect(files.read("compose.yaml")).toBeUndefined();
-    expect(files.read("README.md")).not.toContain("docker");
+    expect(files.read("DEVELOPING.md")).not.toContain("docker");
     expect(files.read(".env.example")).toContain("\n# MCP_STORE_ALLOW_LOSS=true\n");
   });
 });

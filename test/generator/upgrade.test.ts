@@ -108,17 +108,17 @@ test("a conflict is marked, and exits 1 until it is settled", async () => {
 test("what cannot take markers is kept and reported", async () => {
   const root = await generate();
   age(root, "package.json", (text) => text.replace(/"zod": ".*"/, '"zod": "4.0.0"'));
-  editJson(root, "package.json", (manifest) => (manifest.dependencies.zod = "4.1.0"));
+  editJson(root, "package.json", (manifest) => (manifest.devDependencies.zod = "4.1.0"));
   edit(root, "Dockerfile", firstLine("# mine"));
 
   const { exitCode, json } = await upgrade(root, "--transport", "stdio");
 
   expect(exitCode).toBe(1);
   expect(json.conflicts).toEqual([
-    { path: "package.json", message: expect.stringContaining("dependencies.zod") },
+    { path: "package.json", message: expect.stringContaining("devDependencies.zod") },
     { path: "Dockerfile", message: expect.stringContaining("no longer used") },
   ]);
-  expect(readJson(root, "package.json").dependencies.zod).toBe("4.1.0");
+  expect(readJson(root, "package.json").devDependencies.zod).toBe("4.1.0");
   expect(read(root, "Dockerfile")).toContain("# mine");
 });
 
@@ -217,8 +217,8 @@ test("a store's driver stays if the user's code imports it", async () => {
   await upgrade(root, "--store", "redis");
 
   expect(readJson(root, "package.json")).toMatchObject({
-    dependencies: { pg: expect.any(String), "@redis/client": expect.any(String) },
-    devDependencies: { "@types/pg": expect.any(String) },
+    dependencies: { pg: expect.any(String) },
+    devDependencies: { "@types/pg": expect.any(String), "@redis/client": expect.any(String) },
   });
 });
 

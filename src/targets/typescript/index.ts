@@ -41,5 +41,6 @@ export const typescript: Target = {
   },
   toolchain,
   openapi: () => import("./openapi-part.js"),
+  bundle: () => import("./bundle/index.js"),
   foreign: async () => (await import("./foreign-part.js")).foreign,
 };

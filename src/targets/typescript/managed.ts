@@ -21,6 +21,7 @@ const conditions: Record<string, (answers: Answers) => boolean> = {
   "src/runtime/store/redis": ({ store }) => store === "redis",
   "src/runtime/store/postgres": ({ store }) => store === "postgres",
   "src/runtime/upstream/": ({ openapi }) => Boolean(openapi),
+  "scripts/inspect.js": ({ transport }) => transport === "http",
   ".yarnrc.yml": ({ packageManager }) => packageManager === "yarn",
 };
 

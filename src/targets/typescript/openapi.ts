@@ -15,6 +15,7 @@ import { formatSource } from "./format.js";
 import { fileStem, identifier } from "./identifiers.js";
 import { addItem, hasItem, renderItem, takesKey } from "./items.js";
 import { helperNames, requestSource } from "./openapi-request.js";
+import { listCredentials } from "./server-json.js";
 import { addUpstream } from "./sync.js";
 import { sampleObject, zodInput } from "./zod.js";
 
@@ -121,6 +122,7 @@ export async function addApiTools(project: Project, api: ApiSpec, tools: ApiTool
   checkVersion(project);
   await addApiFile(project, api);
   listSettings(project, api);
+  listCredentials(project, credentialSettings(api, tools));
   // The formatter works on other threads; in batches, its memory stays small.
   for (let start = 0; start < tools.length; start += BATCH) {
     const items = tools.slice(start, start + BATCH).map((tool) => apiToolItem(api, tool));
@@ -163,6 +165,18 @@ async function addApiFile({ files }: Project, api: ApiSpec): Promise<void> {
     servers: api.servers.map((server) => ({ ...server, variable: variableOf(server.name) })),
   });
   files.create(path, await formatSource(path, text));
+}
+
+/** A credential is required if some tool has no way to call without it. */
+function credentialSettings({ title, credentials }: ApiSpec, tools: ApiTool[]) {
+  return credentials.flatMap((credential) => {
+    const isRequired = tools.some(
+      ({ request: { auth } }) =>
+        auth.length > 0 && auth.every((ids) => ids.includes(credential.id)),
+    );
+    const description = `A credential for ${title}.`;
+    return settingsOf(credential).map((name) => ({ name, description, isRequired }));
+  });
 }
 
 function listSettings({ files }: Project, api: ApiSpec): void {

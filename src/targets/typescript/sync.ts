@@ -9,6 +9,7 @@ import { formatSource, reformat } from "./format.js";
 import { importsPackage } from "./item-files.js";
 import { managedFiles } from "./managed.js";
 import { prepareServerFile } from "./server-file.js";
+import { mergeServerJson } from "./server-json.js";
 
 async function mergeManifest(
   project: Project,
@@ -20,9 +21,12 @@ async function mergeManifest(
     parseObject(path, text),
   );
   // A dependency that we no longer need stays if the user's code has come to rely on it.
+  const needed = { ...(ours!.dependencies as object), ...(ours!.devDependencies as object) };
   for (const group of ["dependencies", "devDependencies"]) {
+    // With a group on each side, the merge goes by package and not by the whole group.
+    for (const json of [base!, yours!, ours!]) json[group] ??= {};
     for (const name of Object.keys(base![group] ?? {})) {
-      if (!ours![group][name] && importsPackage(project, name.replace(/^@types\//, "")))
+      if (!(name in needed) && importsPackage(project, name.replace(/^@types\//, "")))
         delete base![group][name];
     }
   }
@@ -31,6 +35,8 @@ async function mergeManifest(
     conflicts.push(`keeps your ${keys.join(".")}; mcp-gen ${wish}`);
   });
   if (isDeepStrictEqual(merged, yours)) return { text: texts.yours, conflicts };
+  const json = merged as Record<string, object>;
+  if (Object.keys(json.dependencies!).length === 0) delete json.dependencies;
   const text = `${JSON.stringify(merged, null, /^[ \t]+/m.exec(texts.yours)?.[0] ?? 2)}\n`;
   const usesFormatter = (await formatSource(path, texts.yours)) === texts.yours;
   return { text: usesFormatter ? await formatSource(path, text) : text, conflicts };
@@ -40,6 +46,7 @@ export const managed: ManagedFiles = {
   render: ({ answers, files }) => managedFiles(answers, files.read("package.json")),
   mergers: {
     "package.json": mergeManifest,
+    "server.json": mergeServerJson,
     ".gitattributes": async (_project, { base = "", yours, ours }) => ({
       text: mergeRules(base, yours, ours),
       conflicts: [],

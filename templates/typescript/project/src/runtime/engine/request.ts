@@ -77,7 +77,8 @@ export class UserRequest {
     }
     const id = crypto.randomUUID();
     this.#failure = { error_id: id, error: stackOf(error) };
-    return new Refusal("error", `Internal error ${id}. The server's log has the details.`);
+    const shown = this.engine.settings.MCP_SHOW_ERRORS ? ` ${stackOf(error)}` : "";
+    return new Refusal("error", `Internal error ${id}. The server's log has the details.${shown}`);
   }
 
   /** One line, without arguments or tokens. */

@@ -49,6 +49,8 @@ export const settings = z.object({
   MCP_MAX_RECORD_CHARS: whole(5_000_000),
   /** Whether clients from before revision 2026-07-28 are served. */
   MCP_LEGACY: choice(["serve", "reject"]).default("serve"),
+  /** Shows clients the message of an unexpected error, which may be secret. The dev script sets it. */
+  MCP_SHOW_ERRORS: z.stringbool().default(false),
   /** Emits the SDK's OpenTelemetry spans to the tracer that you register. */
   MCP_OTEL: z.stringbool().default(false),
 });

@@ -7,6 +7,7 @@ export interface Description extends ServerInfo {
   /** The first is the default. */
   transports: string[];
   settings: OwnSetting[];
+  tools: { name: string; description: string }[];
 }
 
 export function descriptionOf(
@@ -15,7 +16,8 @@ export function descriptionOf(
   transports: string[],
 ): Description {
   const { title, icons, websiteUrl } = project.definitions.server;
-  return { ...info, title, icons, websiteUrl, transports, settings: ownSettings(project) };
+  const tools = project.definitions.tools.map(({ name, description }) => ({ name, description }));
+  return { ...info, title, icons, websiteUrl, transports, settings: ownSettings(project), tools };
 }
 
 export function helpText({ name, description, transports, settings }: Description): string {
