@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { freePort } from "../../src/system/port.js";
@@ -30,6 +32,8 @@ test("dev restarts on a change to the source or .env, and outlives a syntax erro
 
   edit(root, "src/tools/hello.ts", (text) => `${text}const (`);
   await until(() => expect(log).toContain("hello.ts"));
+  // The last good server goes on, and may still load files.
+  expect(existsSync(join(root, "build/main.js"))).toBe(true);
   edit(root, "src/tools/hello.ts", (text) =>
     text
       .replace(/const \($/, "")

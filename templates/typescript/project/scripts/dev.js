@@ -2,7 +2,7 @@
 // A stdio client can start this file in place of build/index.js, and stays connected throughout.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync } from "node:fs";
+import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { watch } from "rolldown";
 import config from "../rolldown.config.js";
@@ -65,8 +65,11 @@ const restart = {
       if (path.endsWith(".ts")) this.addWatchFile(join(root, "src", path));
     }
   },
-  // The code compiles, and build/ is about to be replaced. No server may be loading from it then.
-  renderStart: stopServer,
+  // The server loads from build/ as it runs, so that stays until the new code has compiled.
+  async renderStart() {
+    await stopServer();
+    rmSync(join(root, "build"), { recursive: true, force: true });
+  },
   writeBundle: {
     order: "post",
     handler() {
@@ -77,7 +80,8 @@ const restart = {
   },
 };
 
-const watcher = watch({ ...config, plugins: [config.plugins, restart] });
+const output = { ...config.output, cleanDir: false };
+const watcher = watch({ ...config, output, plugins: [config.plugins, restart] });
 watcher.on("event", async (event) => {
   if (event.code === "ERROR") console.error(event.error.message);
   if (event.code === "ERROR" && !server) relay?.refuse(event.error.message);
