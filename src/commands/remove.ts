@@ -29,7 +29,7 @@ export function removeItem(project: Project, typed: string): Removal {
     );
   }
 
-  const edited = paths.filter((path) => !isUntouched(project, path, items.withoutLayout));
+  const edited = paths.filter((path) => !isUntouched(project, path, items));
   const names = items.remove(project, all);
   for (const path of all) delete fingerprints[path];
   for (const [set, members] of Object.entries(sets)) {

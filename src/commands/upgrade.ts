@@ -77,7 +77,7 @@ export async function upgradeProject(
   notes.push(...(managed.prepare?.(project, before) ?? []));
   const result = await syncManaged(project, managed);
   result.conflicts.push(...brokenImports(project));
-  renewFingerprints(project, items.withoutLayout);
+  renewFingerprints(project, items);
   const onThisMachine = { ...answers, auth: authInForce(project) as Answers["auth"] };
   const steps = stepsFor(readChangelog(), from, [answers, onThisMachine]);
   return { from, to, ...result, notes, steps };

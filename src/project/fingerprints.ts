@@ -3,25 +3,44 @@ import { createHash } from "node:crypto";
 import { plainText } from "../core/text.js";
 import type { Project } from "./project.js";
 
-/** A source file in a form that no formatter changes; undefined if it does not parse. */
-export type WithoutLayout = (path: string, text: string) => string | undefined;
+/** A language's share in this. Without it, a formatter's changes count as the author's work. */
+export interface Layout {
+  /** A source file in a form that no formatter changes; undefined if it does not parse. */
+  withoutLayout?(path: string, text: string): string | undefined;
+  /** The text that this version gives a starter set's file. */
+  starterText?(project: Project, path: string): string | undefined;
+}
 
 export const fingerprint = (text: string): string =>
   createHash("sha256").update(plainText(text)).digest("hex").slice(0, 16);
 
-/** Whether a file exists and is as we wrote it. A fingerprint is of its text, or of its bare form. */
-export function isUntouched(project: Project, path: string, bare?: WithoutLayout): boolean {
+const bareFingerprint = (layout: Layout, path: string, text: string): string =>
+  fingerprint(layout.withoutLayout?.(path, text) ?? text);
+
+/** The text that a fingerprint was taken of, if it is a starter's that this version still has. */
+function originalOf(project: Project, path: string, layout: Layout): string | undefined {
+  const text = layout.starterText?.(project, path);
+  return text && fingerprint(text) === project.fingerprints[path] ? text : undefined;
+}
+
+/**
+ * Whether a file exists and is as we wrote it. A fingerprint is of the text without its layout or,
+ * for a starter's file and for any file of 0.1.0, of the exact text.
+ */
+export function isUntouched(project: Project, path: string, layout: Layout = {}): boolean {
   const text = project.files.read(path);
   const known = project.fingerprints[path];
   if (text === undefined) return false;
-  return known === fingerprint(text) || known === fingerprint(bare?.(path, text) ?? text);
+  if (known === fingerprint(text)) return true;
+  const original = originalOf(project, path, layout);
+  const expected = original ? bareFingerprint(layout, path, original) : known;
+  return expected === bareFingerprint(layout, path, text);
 }
 
-/** Version 0.1.0 took fingerprints of the exact text. This makes them outlast a formatter too. */
-export function renewFingerprints(project: Project, bare?: WithoutLayout): void {
+/** Makes each fingerprint of an exact text that we no longer have outlast a formatter. */
+export function renewFingerprints(project: Project, layout: Layout): void {
   for (const path of Object.keys(project.fingerprints)) {
-    if (!isUntouched(project, path)) continue;
-    const text = project.files.read(path)!;
-    project.fingerprints[path] = fingerprint(bare?.(path, text) ?? text);
+    if (!isUntouched(project, path) || originalOf(project, path, layout)) continue;
+    project.fingerprints[path] = bareFingerprint(layout, path, project.files.read(path)!);
   }
 }

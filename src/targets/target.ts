@@ -2,7 +2,7 @@
 import type { Answers } from "../core/answers.js";
 import type { ItemRequest, ResourceRequest, ToolRequest } from "../core/item-request.js";
 import type { StarterSet } from "../core/tool-list.js";
-import type { WithoutLayout } from "../project/fingerprints.js";
+import type { Layout } from "../project/fingerprints.js";
 import type { Project } from "../project/project.js";
 import type { ManagedFiles } from "../project/sync.js";
 import type { BundlePart } from "./bundle-part.js";
@@ -41,7 +41,7 @@ export interface SmokeCall {
 }
 
 /** The tools, resources and prompts of a project in memory. What a target lacks, it refuses. */
-export interface Items {
+export interface Items extends Layout {
   addStarterSet(project: Project, set: StarterSet): void;
   addTool(project: Project, request: ToolRequest): Promise<AddedItem>;
   addResource(project: Project, request: ResourceRequest): Promise<AddedItem>;
@@ -62,8 +62,6 @@ export interface Items {
   ): { importers: string[]; mentionedIn: string[] };
   /** A call that is known to be harmless, if there is one. */
   smokeCall(project: Project): SmokeCall | undefined;
-  /** Without this, a file that a formatter has changed counts as the author's work. */
-  withoutLayout?: WithoutLayout;
   /** Throws a UsageError if a file that lists the items cannot be read, as in mid-merge. */
   checkIndexes?(project: Project): void;
 }

@@ -3,6 +3,8 @@ import { expect, test } from "vitest";
 import { Draft } from "../../src/core/draft.js";
 import { parseObject } from "../../src/core/json.js";
 import { addExport, listExports, removeExports } from "../../src/targets/typescript/exports.js";
+import { listTemplates, readTemplate } from "../../src/system/own-package.js";
+import { namedAfter } from "../../src/targets/typescript/items.js";
 import { definitionsIn, importsIn, withoutLayout } from "../../src/targets/typescript/syntax.js";
 
 const index = "src/tools/index.ts";
@@ -64,4 +66,17 @@ test("a manifest that is nested too deep is refused by name", () => {
   const text = `{"a":${"[".repeat(100_000)}${"]".repeat(100_000)}}`;
 
   expect(() => parseObject("package.json", text)).toThrow(/package.json.*200 levels/);
+});
+
+test("each item of a starter set is named after its file, which creation relies on", () => {
+  const paths = listTemplates("typescript/starters").filter((path) =>
+    /src\/(tools|resources|prompts)\//.test(path),
+  );
+
+  expect(paths).toContain("hello/src/tools/hello.ts");
+  for (const path of paths) {
+    expect(definitionsIn(readTemplate(`typescript/starters/${path}`))).toMatchObject([
+      namedAfter(path),
+    ]);
+  }
 });

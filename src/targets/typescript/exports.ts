@@ -31,6 +31,8 @@ function rangeOf(text: string, { start, end }: Node): Pick<Link, "start" | "end"
 
 function linksIn(index: string, text: string): Link[] {
   refuseConflictMarkers(index, text);
+  // A new index has only line comments, and is not worth loading the parser for.
+  if (!/^\s*[^/\s]|\/\*/m.test(text)) return [];
   let body;
   try {
     body = parseModule(index, text).program.body;

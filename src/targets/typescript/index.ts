@@ -6,7 +6,7 @@ import { filesOfItem, filesUsing, ownerOfUri, ownersOf, removeFiles } from "./it
 import { addItem, type Item } from "./items.js";
 import { authorsFiles } from "./managed.js";
 import { ownToolItem, promptItem, resourceItem } from "./own-items.js";
-import { addStarterSet, smokeCall } from "./starters.js";
+import { addStarterSet, smokeCall, starterText } from "./starters.js";
 import { managed } from "./sync.js";
 import { withoutLayout } from "./syntax.js";
 import { toolchain } from "./toolchain.js";
@@ -37,6 +37,7 @@ export const typescript: Target = {
     usersOf: filesUsing,
     smokeCall,
     withoutLayout,
+    starterText,
     checkIndexes: (project) => itemFolders.forEach((folder) => listExports(project, folder)),
   },
   toolchain,

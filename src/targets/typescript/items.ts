@@ -17,6 +17,8 @@ export interface Item {
   name: string;
   /** Text by path. */
   files: Map<string, string>;
+  /** A starter set's files are the same in every project, and named after the one thing that each exports. */
+  isStarter?: boolean;
   /** For each file that defines something, the line that exports it from its folder's index.ts. */
   exports: Map<string, string>;
 }
@@ -105,11 +107,17 @@ export const hasItem = (project: Project, name: string): boolean =>
     (path) => project.files.read(path) !== undefined,
   );
 
+export function namedAfter(path: string): { name: string; variable: string; type?: string } {
+  const name = posix.basename(path, ".ts").replaceAll("-", "_");
+  return { name, variable: identifier(name) };
+}
+
 export function addItem(project: Project, item: Item, { inOrder = false } = {}): void {
   requireRuntime(project, "0.2.0", item.name);
   const { names, variables } = ownersOf(project);
   for (const path of item.exports.keys()) {
-    for (const { name, variable, type } of definitionsIn(item.files.get(path)!)) {
+    const defined = item.isStarter ? [namedAfter(path)] : definitionsIn(item.files.get(path)!);
+    for (const { name, variable, type } of defined) {
       // A handle type's variable is not exported from the index.
       const owner = names.get(name) ?? (type !== "Handle" && variables.get(variable));
       if (owner) {
@@ -121,7 +129,9 @@ export function addItem(project: Project, item: Item, { inOrder = false } = {}):
   }
   for (const [path, text] of item.files) {
     project.files.create(path, text);
-    project.fingerprints[path] = fingerprint(withoutLayout(path, text) ?? text);
+    project.fingerprints[path] = fingerprint(
+      (!item.isStarter && withoutLayout(path, text)) || text,
+    );
   }
   for (const [path, line] of item.exports) addExport(project, path, line, inOrder);
 }

@@ -3,30 +3,34 @@ import type { Project } from "../../project/project.js";
 import type { StarterSet } from "../../core/tool-list.js";
 import { listTemplates, readTemplate } from "../../system/own-package.js";
 import type { SmokeCall } from "../target.js";
-import { listExports } from "./exports.js";
+import { itemFolders, listExports } from "./exports.js";
 import { fileStem } from "./identifiers.js";
-import { addItem, exportLine } from "./items.js";
-import { definitionsIn, withoutLayout } from "./syntax.js";
+import { addItem, exportLine, namedAfter } from "./items.js";
+import { withoutLayout } from "./syntax.js";
 
 const smokeCalls: Record<StarterSet, SmokeCall> = {
   shop: { name: "search_orders", arguments: {} },
   hello: { name: "hello", arguments: { name: "world" } },
 };
 
+function starterFiles(set: string): Map<string, string> {
+  const folder = `typescript/starters/${set}`;
+  return new Map(listTemplates(folder).map((path) => [path, readTemplate(`${folder}/${path}`)]));
+}
+
+export function starterText({ sets }: Project, path: string): string | undefined {
+  const set = Object.keys(smokeCalls).find((name) => sets[name]?.includes(path));
+  return set && starterFiles(set).get(path);
+}
+
 export function addStarterSet(project: Project, name: StarterSet): void {
-  const folder = `typescript/starters/${name}`;
-  const files = new Map(
-    listTemplates(folder).map((path) => [path, readTemplate(`${folder}/${path}`)]),
+  const files = starterFiles(name);
+  const exports = new Map(
+    [...files.keys()]
+      .filter((path) => itemFolders.some((folder) => path.startsWith(`${folder}/`)))
+      .map((path) => [path, exportLine(path, [namedAfter(path).variable])]),
   );
-  const exports = new Map<string, string>();
-  for (const [path, text] of files) {
-    if (!path.startsWith("src/")) continue;
-    const variables = definitionsIn(text)
-      .filter(({ type }) => type !== "Handle")
-      .map(({ variable }) => variable);
-    if (variables[0]) exports.set(path, exportLine(path, variables));
-  }
-  addItem(project, { name, files, exports });
+  addItem(project, { name, files, exports, isStarter: true });
   project.sets[name] = [...files.keys()];
 }
 
@@ -38,7 +42,7 @@ export function smokeCall(project: Project): SmokeCall | undefined {
     return (
       project.sets[set]?.includes(path) &&
       exported.has(path) &&
-      isUntouched(project, path, withoutLayout)
+      isUntouched(project, path, { withoutLayout, starterText })
     );
   })?.[1];
   // The Inspector calls only what is listed, and tool search lists none of the starters' tools.

@@ -1,5 +1,5 @@
 // Parses a project's own source.
-import { parse } from "@babel/parser";
+import { createRequire } from "node:module";
 import type { File, Node } from "@babel/types";
 import { plainText } from "../../core/text.js";
 
@@ -9,6 +9,8 @@ const maxSourceChars = 5_000_000;
 /** Throws Babel's SyntaxError, which names the line, or a RangeError for a text past our limits. */
 export function parseModule(path: string, text: string): File {
   if (text.length > maxSourceChars) throw new RangeError("It has over 5 million characters.");
+  // Loaded at first use: creation with a starter set parses nothing.
+  const { parse }: typeof import("@babel/parser") = createRequire(import.meta.url)("@babel/parser");
   return parse(text, {
     sourceType: "module",
     attachComment: false,
