@@ -110,6 +110,8 @@ describe("the generator", () => {
     "core",
   ];
 
+  it("has no circle", () => expect(findCircle(graph)).toBeUndefined());
+
   it("imports downwards", () => {
     const rank = (path) => order.indexOf(layerOf(path));
     const wrong = edgesOf(graph).filter(([from, to]) => rank(to) >= 0 && rank(to) < rank(from));

@@ -1,9 +1,7 @@
 import type { Language } from "./language.js";
 import { type Rule, type RuleId, rules } from "./rules/catalogue.js";
+import { type Level, levels } from "./rules/rule-text.js";
 import { printable } from "./text.js";
-
-export const levels = ["error", "warning", "info"] as const;
-export type Level = (typeof levels)[number];
 
 /** One sighting of a fault. */
 export interface Observation {

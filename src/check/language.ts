@@ -3,7 +3,11 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { readFile } from "node:fs/promises";
 import { basename, delimiter, resolve } from "node:path";
-import type { Launch } from "./wire/stdio.js";
+
+interface Program {
+  command: readonly string[];
+  cwd: string;
+}
 
 export const languageNames = {
   typescript: "TypeScript",
@@ -43,7 +47,7 @@ function ofWords(words: readonly string[]): Language | undefined {
   return match(programs, basename(program).replace(/\.(exe|cmd)$/i, ""));
 }
 
-async function ofProgram({ command: [program = ""], cwd }: Launch): Promise<Language | undefined> {
+async function ofProgram({ command: [program = ""], cwd }: Program): Promise<Language | undefined> {
   const folders = basename(program) === program ? (process.env.PATH ?? "").split(delimiter) : [""];
   for (const folder of folders) {
     const bytes = await readFile(resolve(cwd, folder, program)).catch(() => undefined);
@@ -55,7 +59,7 @@ async function ofProgram({ command: [program = ""], cwd }: Launch): Promise<Lang
   return undefined;
 }
 
-export const languageOfLaunch = async (launch: Launch): Promise<Language | undefined> =>
+export const languageOfLaunch = async (launch: Program): Promise<Language | undefined> =>
   ofWords(launch.command) ?? (await ofProgram(launch));
 
 export const languageOfHeaders = (headers: IncomingHttpHeaders): Language | undefined =>

@@ -1,18 +1,6 @@
-import type { Level } from "../findings.js";
-import type { languageNames } from "../language.js";
 import { connectionRules, eraRules, errorRules, httpRules, stdioRules } from "./protocol-rules.js";
+import type { RuleText } from "./rule-text.js";
 import { callRules, designRules, portabilityRules } from "./tool-rules.js";
-
-export interface RuleText {
-  /** Of its worst case. */
-  level: Level;
-  title: string;
-  /** The clients that are known to suffer. */
-  clients?: string[];
-  fix: string;
-  /** Where the fix differs between SDKs. */
-  sdks?: Partial<Record<keyof typeof languageNames, string>>;
-}
 
 export interface Rule extends RuleText {
   group: string;

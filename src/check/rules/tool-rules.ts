@@ -1,4 +1,4 @@
-import type { RuleText } from "./catalogue.js";
+import type { RuleText } from "./rule-text.js";
 
 type Texts = Record<string, RuleText>;
 
