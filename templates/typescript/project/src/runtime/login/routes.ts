@@ -1,0 +1,117 @@
+import { Hono, type Context, type MiddlewareHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { Refusal } from "../engine/refusal.js";
+import { stackOf } from "../engine/text.js";
+import type { Connection } from "../http/auth.js";
+import { IssuerUnavailable } from "../http/oauth/discovery.js";
+import { StoreUnavailable } from "../store/store.js";
+import { finishSignIn } from "./callback.js";
+import { AUTH_METHODS, GRANT_TYPES, register } from "./clients/registration.js";
+import { askForConsent, takeDecision } from "./consent.js";
+import { LoginError } from "./errors.js";
+import type { Login } from "./login.js";
+import { problemPage } from "./pages.js";
+import { issueTokens, revokeToken } from "./token-endpoint.js";
+
+const METADATA = "/.well-known/oauth-authorization-server";
+const MAX_BODY_BYTES = 32_768;
+
+type Env = { Bindings: Connection };
+
+/** RFC 8414. */
+function metadataOf({ issuer }: Login): object {
+  return {
+    issuer,
+    authorization_endpoint: `${issuer}/login/authorize`,
+    token_endpoint: `${issuer}/login/token`,
+    registration_endpoint: `${issuer}/login/register`,
+    revocation_endpoint: `${issuer}/login/revoke`,
+    response_types_supported: ["code"],
+    response_modes_supported: ["query"],
+    grant_types_supported: GRANT_TYPES,
+    token_endpoint_auth_methods_supported: AUTH_METHODS,
+    revocation_endpoint_auth_methods_supported: AUTH_METHODS,
+    code_challenge_methods_supported: ["S256"],
+    authorization_response_iss_parameter_supported: true,
+    client_id_metadata_document_supported: true,
+  };
+}
+
+export function addRoutes(login: Login, app: Hono<Env>): void {
+  // A proxy may pass a request on with the public URL's prefix or without it.
+  const prefix = new URL(login.issuer).pathname.replace(/\/$/, "");
+  for (const each of new Set(["", prefix])) {
+    app.get(METADATA + each, (c) => c.json(metadataOf(login)));
+    app.route(`${each}/login`, browserRoutes(login));
+    app.route(`${each}/login`, clientRoutes(login));
+  }
+}
+
+const noStore: MiddlewareHandler = (c, next) => {
+  c.header("cache-control", "no-store");
+  return next();
+};
+
+const smallBody = bodyLimit({
+  maxSize: MAX_BODY_BYTES,
+  onError() {
+    throw new LoginError("invalid_request", `The request is over ${MAX_BODY_BYTES} bytes.`);
+  },
+});
+
+function browserRoutes(login: Login): Hono<Env> {
+  const { rateLimiter, settings } = login.engine;
+  // These steps let a stranger make the server fetch a document or store a record.
+  const limited: MiddlewareHandler<Env> = (c, next) => {
+    const limit = settings.MCP_RATE_LIMIT;
+    if (limit > 0) rateLimiter.spendHere(`sign-ins of ${c.env.address}`, limit + 20);
+    return next();
+  };
+  return new Hono<Env>()
+    .get("/authorize", noStore, limited, (c) => askForConsent(login, c))
+    .post("/consent", noStore, limited, smallBody, (c) => takeDecision(login, c))
+    .get("/callback", noStore, (c) => finishSignIn(login, c))
+    .onError((error, c) => {
+      const { status, problem } = explain(login, c, error);
+      return problemPage(c, status, { title: "This sign-in cannot go on", text: problem.message });
+    });
+}
+
+function clientRoutes(login: Login): Hono<Env> {
+  return new Hono<Env>()
+    .post("/register", noStore, smallBody, async (c) =>
+      c.json(await register(login, await c.req.json().catch(() => undefined)), 201),
+    )
+    .post("/token", noStore, smallBody, async (c) => c.json(await issueTokens(login, c.req.raw)))
+    .post("/revoke", noStore, smallBody, async (c) => c.json(await revokeToken(login, c.req.raw)))
+    .onError((error, c) => {
+      const { status, problem } = explain(login, c, error);
+      if (problem.code !== "invalid_client") return c.json(problem.toJSON(), status);
+      return c.json(problem.toJSON(), 401, { "www-authenticate": 'Basic realm="login"' });
+    });
+}
+
+/** An outage must never look like `invalid_grant`, which makes a client drop its tokens. */
+function explain(
+  { engine: { log } }: Login,
+  c: Context,
+  error: Error,
+): { status: 400 | 429 | 500 | 503; problem: LoginError } {
+  if (error instanceof LoginError) {
+    log.info({ path: c.req.path, reason: error.message }, "sign-in request refused");
+    return { status: 400, problem: error };
+  }
+  if (error instanceof Refusal) {
+    c.header("retry-after", String(error.retryAfterSeconds));
+    return { status: 429, problem: new LoginError("temporarily_unavailable", error.message) };
+  }
+  log.error({ path: c.req.path, error: stackOf(error) }, "sign-in request failed");
+  if (error instanceof StoreUnavailable || error instanceof IssuerUnavailable) {
+    const message = "The server cannot reach its store or its provider. Try again in a moment.";
+    return { status: 503, problem: new LoginError("temporarily_unavailable", message) };
+  }
+  return {
+    status: 500,
+    problem: new LoginError("server_error", "The server's log has the reason."),
+  };
+}

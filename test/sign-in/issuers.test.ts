@@ -1,0 +1,120 @@
+// MCP_AUTH=oauth with tokens in the shapes that the providers document.
+import { exportJWK, generateKeyPair, SignJWT } from "jose";
+import { describe, expect, it } from "vitest";
+import { answerFetchWith, passMinutes, replica, RESOURCE } from "./support.js";
+
+const ISSUER = "https://id.example/tenant";
+const { publicKey, privateKey } = await generateKeyPair("ES256");
+const sign = (claims) =>
+  new SignJWT({ iss: ISSUER, sub: "ann", ...claims })
+    .setProtectedHeader({ alg: "ES256", typ: "JWT" })
+    .setExpirationTime("1h")
+    .sign(privateKey);
+
+async function start(env, metadata) {
+  const issuer = { opaque: {} };
+  answerFetchWith(async (request) => {
+    const { pathname } = new URL(request.url);
+    if (pathname === "/keys") return Response.json({ keys: [await exportJWK(publicKey)] });
+    if (pathname === "/introspect") {
+      if (request.headers.get("authorization") !== `Basic ${btoa("api:s%2Bs")}`)
+        return Response.json({ error: "invalid_client" }, { status: 401 });
+      const token = new URLSearchParams(await request.text()).get("token");
+      return Response.json(issuer.opaque[token] ?? { active: false });
+    }
+    if (pathname !== "/tenant/.well-known/openid-configuration")
+      return new Response("", { status: 404 });
+    const urls = {
+      jwks_uri: "https://id.example/keys",
+      introspection_endpoint: "https://id.example/introspect",
+    };
+    return Response.json({ issuer: ISSUER, ...urls, ...metadata });
+  });
+  return { issuer, server: await replica({ MCP_AUTH: "oauth", MCP_OAUTH_ISSUER: ISSUER, ...env }) };
+}
+
+it.each([
+  {
+    name: "Entra",
+    env: { MCP_OAUTH_AUDIENCE: "app", MCP_OAUTH_SCOPE_CLAIMS: "roles" },
+    access: { aud: "app", azp: "app", azpacr: "0", scp: "read", roles: ["admin"] },
+    id: { aud: "app", roles: ["admin"] },
+  },
+  {
+    name: "Cognito",
+    env: { MCP_OAUTH_AUDIENCE: "other, app" },
+    access: { client_id: "app", token_use: "access", scope: "read admin" },
+    id: { aud: "app", token_use: "id", scope: "admin" },
+  },
+  {
+    name: "Auth0",
+    env: { MCP_OAUTH_AUDIENCE: "app", MCP_OAUTH_SCOPE_CLAIMS: "permissions" },
+    access: { aud: [RESOURCE, "userinfo"], azp: "app", scope: "read", permissions: ["admin"] },
+    id: { aud: "app", nonce: "n" },
+  },
+  {
+    name: "Okta",
+    env: { MCP_OAUTH_AUDIENCE: "api://default,app" },
+    access: { aud: "api://default", cid: "app", scp: ["read", "admin"] },
+    id: { aud: "app", at_hash: "h" },
+  },
+  {
+    name: "Keycloak",
+    env: { MCP_OAUTH_SCOPE_CLAIMS: "realm_access.roles" },
+    access: { aud: RESOURCE, typ: "Bearer", scope: "read", realm_access: { roles: ["admin"] } },
+    id: { aud: RESOURCE, azp: "app", typ: "ID" },
+  },
+])("takes $name's access token, and not its ID token", async ({ env, access, id }) => {
+  const { server } = await start(env);
+  expect((await server.call(await sign(access))).scopes).toEqual(["read", "admin"]);
+  expect(await server.status(await sign(id))).toBe(401);
+  expect(await server.status(await sign({ ...access, aud: "elsewhere" }))).toBe(401);
+});
+
+it("logs a scope denial", async () => {
+  const { server } = await start();
+  expect(await server.status(await sign({ aud: RESOURCE }), "guarded")).toBe(403);
+  expect(server.log()).toMatch(/"tool":"guarded".*#ann".*"outcome":"forbidden"/);
+});
+
+describe("the issuer", () => {
+  it("is published as it names itself", async () => {
+    const { server } = await start({}, { issuer: `${ISSUER}/` });
+    const metadata = await (await server.send("/.well-known/oauth-protected-resource/mcp")).json();
+    expect(metadata.authorization_servers).toEqual([`${ISSUER}/`]);
+    expect(await server.status(await sign({ aud: RESOURCE, iss: `${ISSUER}/` }))).toBe(200);
+    expect(await server.status(await sign({ aud: RESOURCE }))).toBe(401);
+  });
+
+  it.each([
+    [{}, { issuer: "https://other.example" }, "names the issuer https://other.example"],
+    [{}, { jwks_uri: "http://id.example/keys" }, "jwks_uri must use https"],
+    [{ MCP_OAUTH_CLIENT_ID: "api", MCP_OAUTH_CLIENT_SECRET: "x" }, {}, "Check MCP_OAUTH_CLIENT_ID"],
+  ])("shows at start-up and in /readyz if it is wrong: %o %o", async (env, metadata, words) => {
+    const { server } = await start(env, metadata);
+    expect(server.log()).toContain(words);
+    expect((await server.send("/readyz")).status).toBe(503);
+  });
+});
+
+it("introspects an opaque token, checks the answer, and caches it briefly", async () => {
+  const { server, issuer } = await start({
+    MCP_OAUTH_CLIENT_ID: "api",
+    MCP_OAUTH_CLIENT_SECRET: "s+s",
+  });
+  const good = { active: true, sub: "ann", aud: RESOURCE, scope: "admin", token_type: "Bearer" };
+  issuer.opaque = {
+    good,
+    inactive: { ...good, active: false },
+    elsewhere: { ...good, aud: "https://other.example" },
+    nowhere: { ...good, aud: undefined },
+    expired: { ...good, exp: 1 },
+    refresh: { ...good, token_type: "refresh_token" },
+  };
+  for (const token of Object.keys(issuer.opaque))
+    expect(await server.status(token, "guarded"), token).toBe(token === "good" ? 200 : 401);
+  issuer.opaque = {};
+  expect(await server.status("good")).toBe(200);
+  passMinutes(1);
+  expect(await server.status("good")).toBe(401);
+});
