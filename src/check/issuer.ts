@@ -19,11 +19,14 @@ export async function startIssuer(): Promise<Issuer> {
   const metadata = {
     issuer: url,
     jwks_uri: `${url}/jwks`,
+    // A server with MCP_OAUTH_CLIENT_ID looks for it.
+    introspection_endpoint: `${url}/introspect`,
     authorization_endpoint: `${url}/authorize`,
     token_endpoint: `${url}/token`,
     response_types_supported: ["code"],
   };
   const documents = new Map<string | undefined, object>([
+    ["/introspect", { active: false }],
     ["/.well-known/oauth-authorization-server", metadata],
     ["/.well-known/openid-configuration", metadata],
     ["/jwks", { keys: [{ ...(await exportJWK(publicKey)), ...key, use: "sig" }] }],

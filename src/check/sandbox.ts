@@ -17,12 +17,15 @@ export interface Project {
   /** The transport's name is added as the last argument. */
   command: string[];
   transports: readonly Transport[];
-  auth: "token" | "oauth" | "none";
+  auth: "token" | "oauth" | "login" | "none";
   store: string;
+  /** What its author still has to do before real users can sign in. */
+  signInTodo?: string[];
 }
 
 export interface HttpServer {
   url: string;
+  /** Complete once `ready` has resolved. */
   headers: Record<string, string>;
   /** Resolves once it answers, and rejects if it ends or takes too long. */
   ready(seconds: number): Promise<void>;
@@ -48,6 +51,12 @@ type Cleanups = (() => unknown)[];
 
 async function credentials({ auth }: Project, url: string, cleanups: Cleanups) {
   if (auth === "none") return {};
+  if (auth === "login") {
+    const { signIn, startProvider } = await import("./throwaway-login.js");
+    const provider = await startProvider();
+    cleanups.push(provider.close);
+    return { env: provider.env, signIn };
+  }
   if (auth === "token") {
     const token = randomBytes(32).toString("base64url");
     return { token, env: { MCP_AUTH_TOKENS: `mcp-gen:${token}` } };
@@ -62,7 +71,7 @@ async function startHttp(project: Project, store: string, cleanups: Cleanups): P
   // PORT=0 will not do: the public URL, and with it a token's audience, must be known beforehand.
   const port = await freePort();
   const url = `http://127.0.0.1:${port}/mcp`;
-  const { token, env } = await credentials(project, url, cleanups);
+  const { token, env, signIn } = await credentials(project, url, cleanups);
   const [program = "", ...args] = project.command;
   const child = start(program, [...args, "http"], {
     cwd: project.cwd,
@@ -84,9 +93,11 @@ async function startHttp(project: Project, store: string, cleanups: Cleanups): P
   cleanups.push(() => end(child));
   let ending: string | undefined;
   void child.then((result) => (ending = result.code ?? result.signal ?? `code ${result.exitCode}`));
+  const headers: Record<string, string> = token ? { authorization: `Bearer ${token}` } : {};
+  let signingIn: Promise<string> | undefined;
   return {
     url,
-    headers: token ? { authorization: `Bearer ${token}` } : {},
+    headers,
     stderr: keepTail(child.stderr),
     async ready(seconds) {
       const deadline = Date.now() + seconds * 1000;
@@ -95,6 +106,7 @@ async function startHttp(project: Project, store: string, cleanups: Cleanups): P
         if (Date.now() > deadline) throw new Error(`The server did not listen in ${seconds} s.`);
         await sleep(25);
       }
+      if (signIn) headers.authorization = `Bearer ${await (signingIn ??= signIn(url))}`;
     },
   };
 }
@@ -108,11 +120,14 @@ export async function inSandbox<T>(
   const cleanups: Cleanups = [];
   // A real file, so that SQLite's native driver is proven too.
   const storeUrl = project.store === "sqlite" ? `sqlite:${join(folder, "store.db")}` : "memory:";
+  // A sign-in would leave records in a real store.
+  const onRealStore: Project = project.auth === "login" ? { ...project, auth: "token" } : project;
   try {
     const result = await work({
       folder,
       storeUrl,
-      startHttp: (store = storeUrl) => startHttp(project, store, cleanups),
+      startHttp: (store = storeUrl) =>
+        startHttp(store === storeUrl ? project : onRealStore, store, cleanups),
     });
     interruption.throwIfAborted();
     return result;

@@ -202,6 +202,9 @@ export async function smokeTest(options: SmokeOptions): Promise<SmokeReport> {
       transports.includes("http") &&
         options.auth === "oauth" &&
         "OAuth ran against a throwaway issuer on loopback, not against your provider.",
+      transports.includes("http") &&
+        options.auth === "login" &&
+        "Sign-in ran against a throwaway provider on loopback, not against yours.",
     ].filter((note) => typeof note === "string"),
   };
 }

@@ -1,6 +1,7 @@
 import type { Observation } from "./findings.js";
 import { elements, fields, tryParse } from "./json.js";
 import { openings } from "./protocol.js";
+import { probeSignIn } from "./survey-sign-in.js";
 import type { Survey } from "./survey.js";
 import { quote } from "./text.js";
 import { type Endpoint, HttpWire } from "./wire/http.js";
@@ -57,7 +58,8 @@ export async function probeAuth(
   for (const place of places) {
     const { status, body = "" } = await wire.exchange({ method: "GET", url: place });
     // A site that answers every path with its home page has no metadata.
-    if (status === 200 && tryParse(body)) return judge(url, place, body);
+    if (status !== 200 || !tryParse(body)) continue;
+    return [...judge(url, place, body), ...(await probeSignIn(wire, body))];
   }
   if (pointer && !isLocal) {
     survey.notes.push(`The OAuth metadata is on another server, and was not read: ${quote(named)}`);

@@ -4,7 +4,11 @@ import { surveyHttp } from "./survey-http.js";
 import { surveyStdio } from "./survey-stdio.js";
 import type { Survey, SurveyOptions } from "./survey.js";
 
-async function overHttp(sandbox: Sandbox, options: SurveyOptions): Promise<Survey> {
+async function overHttp(
+  project: Project,
+  sandbox: Sandbox,
+  options: SurveyOptions,
+): Promise<Survey> {
   const server = await sandbox.startHttp();
   try {
     await server.ready(options.patience.timeout);
@@ -16,7 +20,8 @@ async function overHttp(sandbox: Sandbox, options: SurveyOptions): Promise<Surve
     };
     return { transport: "http", eras: [], observations: [observation], notes: [] };
   }
-  return surveyHttp({ url: new URL(server.url), headers: server.headers }, options);
+  const survey = await surveyHttp({ url: new URL(server.url), headers: server.headers }, options);
+  return { ...survey, notes: [...survey.notes, ...(project.signInTodo ?? [])] };
 }
 
 /** Checks each transport of a generated project, on a throwaway store. */
@@ -24,7 +29,7 @@ export function surveyProject(project: Project, options: SurveyOptions): Promise
   return inSandbox(project, (sandbox) => {
     const survey = (transport: Transport, index: number): Promise<Survey> => {
       const own = { ...options, call: index === 0 ? options.call : undefined };
-      if (transport === "http") return overHttp(sandbox, own);
+      if (transport === "http") return overHttp(project, sandbox, own);
       const env = { MCP_STORE_URL: sandbox.storeUrl };
       return surveyStdio({ command: [...project.command, "stdio"], cwd: project.cwd, env }, own);
     };

@@ -1,11 +1,11 @@
 import type { Project as Runnable } from "../check/sandbox.js";
 import { type Answers, transportsOf } from "../core/answers.js";
+import { setUpNotes } from "../project/auth.js";
 import type { Project } from "../project/project.js";
 import { targetOf } from "../targets/registry.js";
 
-/** We have no credentials for the other kinds of auth, so a throwaway token stands in for them. */
-const authToRun = ({ auth }: Answers): Runnable["auth"] =>
-  auth === "oauth" || auth === "none" ? auth : "token";
+/** We have no credentials for custom auth, so a throwaway token stands in for it. */
+const authToRun = ({ auth }: Answers): Runnable["auth"] => (auth === "custom" ? "token" : auth);
 
 /** What a run of `runnableOf` leaves unproven. */
 export const unprovenAuth = ({ answers }: Project): string[] =>
@@ -14,7 +14,8 @@ export const unprovenAuth = ({ answers }: Project): string[] =>
     : [`HTTP ran with a throwaway token: --auth ${answers.auth} was not tried.`];
 
 /** How to start a built project. */
-export function runnableOf({ root, answers }: Project): Runnable {
+export function runnableOf(project: Project): Runnable {
+  const { root, answers } = project;
   const { interpreter, entry } = targetOf(answers).toolchain(answers);
   return {
     cwd: root,
@@ -22,5 +23,6 @@ export function runnableOf({ root, answers }: Project): Runnable {
     transports: transportsOf(answers),
     auth: authToRun(answers),
     store: answers.store,
+    signInTodo: answers.auth === "custom" ? [] : setUpNotes(project),
   };
 }

@@ -3,7 +3,7 @@ import { oneOf, UsageError } from "./errors.js";
 export const languages = ["typescript"] as const;
 export const transportChoices = ["stdio", "http", "both"] as const;
 export const storeChoices = ["sqlite", "memory", "redis", "postgres"] as const;
-export const authChoices = ["token", "oauth", "custom", "none"] as const;
+export const authChoices = ["token", "oauth", "login", "custom", "none"] as const;
 export const packageManagers = ["npm", "pnpm", "yarn", "bun"] as const;
 
 export type Language = (typeof languages)[number];

@@ -1,5 +1,6 @@
 import type { Project } from "./project.js";
 import { getEnv, newSecret, setEnv, unsetEnv } from "./env.js";
+import { ensureLoginSecret, loginTodo } from "./login.js";
 
 /** The user of every call over stdio, and over HTTP without auth. */
 const localUser = "local";
@@ -22,8 +23,9 @@ function addToken(project: Project, user: string): void {
 }
 
 /** What the author must still do before anyone can sign in. */
-function setUpNotes(project: Project): string[] {
+export function setUpNotes(project: Project): string[] {
   const auth = authInForce(project);
+  if (auth === "login") return loginTodo(project);
   if (auth === "custom")
     return [
       "HTTP lets nobody in but those whom authenticate in src/server.ts accepts, so write it first.",
@@ -35,6 +37,7 @@ function setUpNotes(project: Project): string[] {
 
 /** Gives a new project's `.env` what it can for signing in, and the user the rest to know. */
 export function setUpAuth(project: Project): string[] {
+  if (authInForce(project) === "login") ensureLoginSecret(project);
   if (authInForce(project) !== "token") return setUpNotes(project);
   addToken(project, firstUser);
   return ["The token for HTTP clients is in .env."];
@@ -97,6 +100,7 @@ export function changeAuth(
     notes.push(`MCP_AUTH=${now} in .env is in force. To change that, give --auth.`);
   }
   if (!isChosen && now === before) return notes;
+  if (now === "login") ensureLoginSecret(project);
   if (now === "token") notes.push(...tokenNotes(project, before));
   return [...notes, ...setUpNotes(project), ...dataNotes(before, now)];
 }

@@ -84,6 +84,11 @@ const broken = {
       }),
     '/mcp/", not',
   ],
+  "sign-in-metadata": [() => signedIn({ issuer: { token_endpoint: "/token" } }), "token_endpoint"],
+  "sign-in-issuer": [() => signedIn({ issuer: { issuer: "other" } }), 'calls itself "other"'],
+  "sign-in-pkce": [() => signedIn({ issuer: { code_challenge_methods_supported: [] } }), "S256"],
+  "sign-in-clients": [() => signedIn({ issuer: { registration_endpoint: "" } }), "neither"],
+  "sign-in-not-ready": [() => signedIn({ unready: true }), "503"],
   "unknown-tool-code": [
     () => overHttp({ unknownTool: () => result({ isError: true }) }),
     "isError",

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { mcpGen } from "../support/cli.js";
-import { generate } from "../support/project.js";
+import { build, generate } from "../support/project.js";
 
 const read = (root, path) => readFileSync(join(root, path), "utf8");
 const secretOf = (root) => /^MCP_SECRET=(\w{32,})$/m.exec(read(root, ".env"))?.[1];
@@ -30,6 +30,8 @@ it("gives login's code to those who choose it, and keeps their secret", async ()
 
 it("checks a new project through a whole sign-in, and says what remains", async () => {
   const root = await generate(["--auth", "login", "--transport", "http"]);
+  expect(secretOf(root)).toBeDefined();
+  await build(root);
   const { stdout, exitCode } = await mcpGen(["check"], { cwd: root });
   expect(stdout).toContain("MCP_LOGIN_PROVIDER, MCP_LOGIN_CLIENT_ID");
   expect(exitCode).toBe(0);

@@ -7,7 +7,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { freePort } from "../../src/system/port.js";
 
-export type Service = "redis" | "postgres" | "nginx";
+export type Service = "redis" | "postgres" | "nginx" | "chromium";
 export type StoreKind = "memory" | "sqlite" | "redis" | "postgres";
 
 export interface Database {
@@ -23,7 +23,12 @@ export interface Database {
 
 export const PASSWORD = "s3cret-pa55word";
 
-const PACKAGES = { redis: "redis-server", postgres: "postgresql", nginx: "nginx" };
+const PACKAGES = {
+  redis: "redis-server",
+  postgres: "postgresql",
+  nginx: "nginx",
+  chromium: "chromium",
+};
 
 export function findProgram(service: Service): string | undefined {
   if (service === "redis" && process.env.REDIS_SERVER) return process.env.REDIS_SERVER;
@@ -31,6 +36,7 @@ export function findProgram(service: Service): string | undefined {
     redis: ["redis-server", "valkey-server"],
     postgres: ["initdb"],
     nginx: ["nginx"],
+    chromium: ["chromium"],
   };
   // Debian keeps PostgreSQL's programs off the PATH, and nginx off that of ordinary users.
   const debian = "/usr/lib/postgresql";

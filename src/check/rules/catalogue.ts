@@ -1,5 +1,6 @@
 import { connectionRules, eraRules, errorRules, httpRules, stdioRules } from "./protocol-rules.js";
 import type { RuleText } from "./rule-text.js";
+import { signInRules } from "./sign-in-rules.js";
 import { callRules, designRules, portabilityRules } from "./tool-rules.js";
 
 export interface Rule extends RuleText {
@@ -17,6 +18,7 @@ export const rules = {
   ...grouped("Eras", eraRules),
   ...grouped("stdio", stdioRules),
   ...grouped("HTTP", httpRules),
+  ...grouped("Sign-in", signInRules),
   ...grouped("Errors", errorRules),
   ...grouped("Portability", portabilityRules),
   ...grouped("Tool design", designRules),

@@ -73,6 +73,7 @@ export async function askForProject(
       {
         token: "a random token in .env",
         oauth: "your authorization server",
+        login: "with GitHub, Google or OpenID Connect",
         custom: "your own code, such as API keys in a table",
         none: "loopback only",
       },

@@ -61,6 +61,7 @@ function projectFiles(answers: Answers, wanted: (path: string) => boolean): Map<
     http,
     token: http && answers.auth === "token",
     oauth: http && answers.auth === "oauth",
+    login: http && answers.auth === "login",
     id: answers.id ?? null,
     storeUrlHelp: storeUrlHelp[answers.store],
     database: hasDatabase(answers),

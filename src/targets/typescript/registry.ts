@@ -12,6 +12,14 @@ const required = (name: string, description: string, isSecret: boolean) => ({
   isSecret,
 });
 
+const loginSettings = [
+  required("MCP_LOGIN_PROVIDER", "github, google or an OpenID Connect issuer's URL", false),
+  required("MCP_LOGIN_CLIENT_ID", "The app that is registered at the provider", false),
+  required("MCP_LOGIN_CLIENT_SECRET", "That app's secret", true),
+  required("MCP_LOGIN_ALLOW", "Who may sign in: addresses, @domain, user ids or *", false),
+  required("MCP_SECRET", "32 or more random characters", true),
+];
+
 /** The settings that whoever runs the package must give, since .env is not published. */
 function settings({ transport, store, auth }: Answers): object[] {
   const http = transport === "http";
@@ -21,6 +29,7 @@ function settings({ transport, store, auth }: Answers): object[] {
     http && auth === "token" && required("MCP_AUTH_TOKENS", "user:token,user:token", true),
     http && auth === "oauth" && required("MCP_OAUTH_ISSUER", "The authorization server", false),
     http && auth === "oauth" && required("MCP_PUBLIC_URL", "The URL that clients use", false),
+    ...(http && auth === "login" ? loginSettings : []),
   ].filter((setting) => setting !== false);
 }
 

@@ -34,6 +34,17 @@ export async function listen(changes = {}) {
     if (server.checksHost && `http://${headers.host}` !== origin) return send(403);
     if (server.checksOrigin && headers.origin) return send(403);
     if (url === metadataPath && server.metadata) return send(200, server.metadata(origin));
+    if (url === "/.well-known/oauth-authorization-server" && server.metadata) {
+      return send(200, {
+        issuer: origin,
+        authorization_endpoint: `${origin}/authorize`,
+        token_endpoint: `${origin}/token`,
+        registration_endpoint: `${origin}/register`,
+        code_challenge_methods_supported: ["S256"],
+        ...server.issuer,
+      });
+    }
+    if (url === "/readyz" && server.unready) return send(503);
     if (url !== "/mcp") return send(404);
     if (server.token && headers.authorization !== `Bearer ${server.token}`) {
       return send(401, undefined, { "www-authenticate": server.challenge(origin) });

@@ -1,6 +1,7 @@
 import type { Feature } from "./feature.js";
+import { login } from "./login.js";
 import { subscriptions } from "./subscriptions.js";
 import { toolSearch } from "./tool-search.js";
 
 /** Every feature, in the order in which the runtime gets them. */
-export const features: Feature[] = [subscriptions, toolSearch];
+export const features: Feature[] = [login, subscriptions, toolSearch];

@@ -14,8 +14,7 @@ const PROXY_HEADERS =
 
 const BUILT_IN: Record<string, AuthenticatorFactory> = {
   token: ({ settings }) => staticTokens(settings),
-  oauth: async ({ engine, settings, publicUrl }) =>
-    (await import("./oauth.js")).oauth(engine, settings, publicUrl),
+  oauth: async (parts) => (await import("./oauth/authenticator.js")).oauth(parts),
   custom: customAuth,
   none: ({ engine, settings }) => noAuth(engine, settings),
 };

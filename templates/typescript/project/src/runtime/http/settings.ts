@@ -64,6 +64,12 @@ function listOf<Item>(item: z.ZodType<Item, string>): z.ZodType<Item[], string |
   return z.string().transform(items).pipe(z.array(item)).default([]);
 }
 
+export const scopeList = z
+  .string()
+  .regex(/^[ !#-[\]-~]*$/, "write scopes, separated by spaces or commas")
+  .transform((text): string[] => text.match(/[^\s,]+/g) ?? [])
+  .default([]);
+
 export const settings = z
   .object({
     /** 0 takes any free port. */
@@ -73,17 +79,20 @@ export const settings = z
     MCP_PUBLIC_URL: webUrl.optional(),
     MCP_AUTH: choice(["token", "oauth", "login", "custom", "none"]),
     MCP_AUTH_TOKENS: tokens,
-    /** The scopes of each user in MCP_AUTH_TOKENS: `ann=orders:read orders:write,bo=admin`. */
+    /** The scopes of each user of token or login auth: `ann=orders:read orders:write,bo=admin`. */
     MCP_TOKEN_SCOPES: wordMap,
     /** Which scope implies which: `admin=orders:write,orders:write=orders:read`. */
     MCP_SCOPE_IMPLIES: wordMap,
     MCP_OAUTH_ISSUER: webUrl.optional(),
+    /** Audiences that are accepted beside the public URL. Without `aud`, a token's `client_id`. */
+    MCP_OAUTH_AUDIENCE: listOf(z.string()),
     /** The scopes that a first sign-in asks for. */
-    MCP_OAUTH_SCOPES: z
-      .string()
-      .regex(/^[ !#-[\]-~]*$/, "write scopes, separated by spaces or commas")
-      .transform((text) => text.match(/[^\s,]+/g) ?? [])
-      .default([]),
+    MCP_OAUTH_SCOPES: scopeList,
+    /** Claims that grant scopes beside `scope` and `scp`: `roles,realm_access.roles`. */
+    MCP_OAUTH_SCOPE_CLAIMS: listOf(z.string()),
+    /** This server's own client at the issuer, for the introspection of opaque tokens. */
+    MCP_OAUTH_CLIENT_ID: z.string().optional(),
+    MCP_OAUTH_CLIENT_SECRET: z.string().optional(),
     /** Allows MCP_AUTH=none beyond loopback, as behind a gateway that authenticates. */
     MCP_ALLOW_UNAUTHENTICATED: z.stringbool().default(false),
     /** Web pages that may call this server. CORS is off for all others. */
@@ -124,6 +133,8 @@ export const settings = z
       refuse("MCP_OAUTH_ISSUER", "is needed with MCP_AUTH=oauth: your authorization server's URL");
     else if (/^http:/i.test(issuer) && !isLoopback(hostOf(issuer)))
       refuse("MCP_OAUTH_ISSUER", "must use https");
+    if (!given.MCP_OAUTH_CLIENT_ID !== !given.MCP_OAUTH_CLIENT_SECRET)
+      refuse("MCP_OAUTH_CLIENT_ID", "and MCP_OAUTH_CLIENT_SECRET go together: set both or neither");
     if (exposed && !given.MCP_PUBLIC_URL)
       refuse(
         "MCP_PUBLIC_URL",

@@ -22,10 +22,10 @@ export function put(key: string, value: unknown, ttlMs?: number): Write {
 export class Scope {
   readonly id: string;
 
-  /** The user `null` is the server itself: no caller can have that id. */
+  /** The user `null` is the server itself, and a list is a feature's: no caller has such an id. */
   constructor(
     readonly store: Store,
-    user: string | null,
+    user: string | null | string[],
   ) {
     this.id = digest(JSON.stringify(user));
   }

@@ -9,21 +9,20 @@ import { BlockList, isIP, type LookupFunction } from "node:net";
 const TIMEOUT_MS = 5000;
 const MAX_BYTES = 16_384;
 
-function blockOf(...subnets: string[]): BlockList {
+function blockOf(subnets: string): BlockList {
   const list = new BlockList();
-  for (const [network = "", bits] of subnets.map((subnet) => subnet.split("/"))) {
+  for (const [, network = "", bits] of subnets.matchAll(/(\S+)\/(\d+)/g)) {
     list.addSubnet(network, Number(bits), isIP(network) === 4 ? "ipv4" : "ipv6");
   }
   return list;
 }
 
 /** IANA's special-purpose ranges, multicast, and the address of Azure's host agent. */
-const SPECIAL = blockOf(
-  ...["0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "168.63.129.16/32"],
-  ...["169.254.0.0/16", "172.16.0.0/12", "192.0.0.0/24", "192.0.2.0/24", "192.88.99.0/24"],
-  ...["192.168.0.0/16", "198.18.0.0/15", "198.51.100.0/24", "203.0.113.0/24", "224.0.0.0/3"],
-  ...["2001::/23", "2001:db8::/32", "2002::/16", "3fff::/20"],
-);
+const SPECIAL = blockOf(`
+  0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 168.63.129.16/32 169.254.0.0/16 172.16.0.0/12
+  192.0.0.0/24 192.0.2.0/24 192.88.99.0/24 192.168.0.0/16 198.18.0.0/15 198.51.100.0/24
+  203.0.113.0/24 224.0.0.0/3 2001::/23 2001:db8::/32 2002::/16 3fff::/20
+`);
 /** The rest of IPv6 is local or reserved, or stands for an IPv4 address. */
 const GLOBAL_IPV6 = blockOf("2000::/3");
 
