@@ -71,6 +71,13 @@ it.each([
   expect(await server.status(await sign({ ...access, aud: "elsewhere" }))).toBe(401);
 });
 
+it("takes a token without scopes if it is for an API, or for a daemon", async () => {
+  const { server } = await start({ MCP_OAUTH_AUDIENCE: "api://shop,app" });
+  expect(await server.status(await sign({ aud: "api://shop" }))).toBe(200);
+  expect(await server.status(await sign({ aud: "app", azp: "app", azpacr: "1" }))).toBe(200);
+  expect(await server.status(await sign({ aud: "app", azp: "app" }))).toBe(401);
+});
+
 it("logs a scope denial", async () => {
   const { server } = await start();
   expect(await server.status(await sign({ aud: RESOURCE }), "guarded")).toBe(403);

@@ -15,7 +15,7 @@ async function newKey(kid) {
 }
 
 /** A real authorization server, with dynamic registration and its built-in sign-in pages. */
-async function startIssuer() {
+async function startIssuer(accessTokenFormat) {
   const issuer = { up: true, keyFetches: 0 };
   const http = createServer((request, response) => {
     if (request.url === "/jwks") issuer.keyFetches++;
@@ -32,14 +32,16 @@ async function startIssuer() {
       jwks: { keys: [issuer.key.jwk] },
       scopes: ["openid", ...scope.split(" ")],
       cookies: { keys: ["for the test"] },
+      clients: [{ client_id: "api", client_secret: "a+b c", grant_types: [], response_types: [] }],
       features: {
+        introspection: { enabled: true, allowedPolicy: () => true },
         registration: { enabled: true },
         resourceIndicators: {
           enabled: true,
           getResourceServerInfo: (_ctx, audience) => ({
             scope,
             audience,
-            accessTokenFormat: "jwt",
+            accessTokenFormat,
           }),
         },
       },
@@ -49,8 +51,8 @@ async function startIssuer() {
   return issuer;
 }
 
-async function start(env) {
-  const issuer = await startIssuer();
+async function start(env, tokenFormat = "jwt") {
+  const issuer = await startIssuer(tokenFormat);
   const server = await launchHttp(entry, {
     MCP_AUTH: "oauth",
     MCP_OAUTH_SCOPES: "orders:write",
@@ -93,44 +95,44 @@ async function signIn(url) {
   throw new Error(`Sign-in did not end: ${url}`);
 }
 
-it.each(["modern", "legacy"])(
-  "takes the SDK's client from the 401 to a scoped call (%s)",
-  async (era) => {
-    const { issuer, server } = await start();
-    const challenge = (await fetch(server.url, { method: "POST" })).headers.get("www-authenticate");
-    expect(challenge).toContain('scope="orders:write"');
-    const saved = {};
-    const authProvider = {
-      redirectUrl: REDIRECT,
-      clientMetadata: {
-        redirect_uris: [REDIRECT],
-        token_endpoint_auth_method: "none",
-        grant_types: ["authorization_code"],
-      },
-      redirectToAuthorization: (url) => void (saved.url = url),
-    };
-    for (const name of ["ClientInformation", "Tokens", "CodeVerifier", "DiscoveryState"]) {
-      authProvider[`save${name}`] = (value) => void (saved[name] = value);
-      authProvider[name[0].toLowerCase() + name.slice(1)] = () => saved[name];
-    }
-    const transport = () =>
-      new StreamableHTTPClientTransport(new URL(server.url), { authProvider });
+it.each([
+  ["modern", "jwt"],
+  ["legacy", "opaque"],
+])("takes the SDK's client from the 401 to a scoped call (%s, %s)", async (era, format) => {
+  const introspection = { MCP_OAUTH_CLIENT_ID: "api", MCP_OAUTH_CLIENT_SECRET: "a+b c" };
+  const { issuer, server } = await start(format === "opaque" ? introspection : {}, format);
+  const challenge = (await fetch(server.url, { method: "POST" })).headers.get("www-authenticate");
+  expect(challenge).toContain('scope="orders:write"');
+  const saved = {};
+  const authProvider = {
+    redirectUrl: REDIRECT,
+    clientMetadata: {
+      redirect_uris: [REDIRECT],
+      token_endpoint_auth_method: "none",
+      grant_types: ["authorization_code"],
+    },
+    redirectToAuthorization: (url) => void (saved.url = url),
+  };
+  for (const name of ["ClientInformation", "Tokens", "CodeVerifier", "DiscoveryState"]) {
+    authProvider[`save${name}`] = (value) => void (saved[name] = value);
+    authProvider[name[0].toLowerCase() + name.slice(1)] = () => saved[name];
+  }
+  const transport = () => new StreamableHTTPClientTransport(new URL(server.url), { authProvider });
 
-    const first = transport();
-    await expect(newClient(era).connect(first)).rejects.toThrow(UnauthorizedError);
-    expect(saved.url.searchParams.get("resource")).toBe(server.url);
-    await first.finishAuth(await signIn(saved.url));
+  const first = transport();
+  await expect(newClient(era).connect(first)).rejects.toThrow(UnauthorizedError);
+  expect(saved.url.searchParams.get("resource")).toBe(server.url);
+  await first.finishAuth(await signIn(saved.url));
 
-    const client = newClient(era);
-    await client.connect(transport());
-    const { content } = await client.callTool({ name: "guarded" });
-    expect(JSON.parse(content[0].text)).toEqual({
-      user: `${issuer.url}#ann`,
-      scopes: ["orders:write"],
-    });
-    expect(server.stderr).not.toContain(saved.Tokens.access_token);
-  },
-);
+  const client = newClient(era);
+  await client.connect(transport());
+  const { content } = await client.callTool({ name: "guarded" });
+  expect(JSON.parse(content[0].text)).toEqual({
+    user: `${issuer.url}#ann`,
+    scopes: ["orders:write"],
+  });
+  expect(server.stderr).not.toContain(saved.Tokens.access_token);
+});
 
 describe("a token", () => {
   it("is refused for its signature, algorithm, issuer, audience, expiry or subject", async () => {

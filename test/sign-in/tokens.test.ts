@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, vi } from "vitest";
 import { StoreUnavailable } from "../../templates/typescript/project/src/runtime/store/store.js";
 import { mockOpenId, withGitHub } from "./providers.js";
@@ -29,6 +30,9 @@ describe("a code", () => {
     const { app, server, another } = await withGitHub();
     const replicas = [server, await another(), server];
     const code = await app.code();
+    // Slow commits, so that all three have read the grant before the first one changes it.
+    const { commit } = server.store;
+    server.store.commit = (...given) => sleep(50).then(() => commit(...given));
     const answers = await Promise.all(replicas.map((at) => app.redeem(code, {}, at)));
     const issued = answers.filter(({ status }) => status === 200);
     expect(issued).toHaveLength(1);

@@ -61,7 +61,11 @@ export function isAccessToken(claims: Claims, headerType: unknown, audiences: Au
   if (claims.at_hash || claims.c_hash || claims.iss === "https://accounts.google.com") return false;
   if (claims.scope !== undefined || claims.scp !== undefined) return true;
   if (claims.nonce !== undefined) return false;
-  if (namesResource(claims, audiences)) return true;
+  // A URI, such as api://shop, names an API and not a client.
+  const apis = audiences.others.filter((other) => URL.canParse(other));
+  if (namesResource(claims, audiences) || apis.some((api) => audiencesOf(claims).includes(api))) {
+    return true;
+  }
   // What is left is a token without scopes, such as Entra gives to a daemon (`azpacr`).
   // An ID token's audience always holds the client that asked for it.
   const client = claims.azp ?? claims.client_id ?? claims.cid ?? claims.appid;
