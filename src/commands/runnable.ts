@@ -1,6 +1,6 @@
 import type { Project as Runnable } from "../check/sandbox.js";
 import { type Answers, transportsOf } from "../core/answers.js";
-import { setUpNotes } from "../project/auth.js";
+import { loginTodo } from "../project/login.js";
 import type { Project } from "../project/project.js";
 import { targetOf } from "../targets/registry.js";
 
@@ -23,6 +23,6 @@ export function runnableOf(project: Project): Runnable {
     transports: transportsOf(answers),
     auth: authToRun(answers),
     store: answers.store,
-    signInTodo: answers.auth === "custom" ? [] : setUpNotes(project),
+    signInTodo: answers.auth === "login" ? loginTodo(project) : [],
   };
 }

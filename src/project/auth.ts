@@ -23,7 +23,7 @@ function addToken(project: Project, user: string): void {
 }
 
 /** What the author must still do before anyone can sign in. */
-export function setUpNotes(project: Project): string[] {
+function setUpNotes(project: Project): string[] {
   const auth = authInForce(project);
   if (auth === "login") return loginTodo(project);
   if (auth === "custom")
