@@ -39,9 +39,32 @@ export const isInteractive = (flags: CommonFlags): boolean =>
   !flags.json &&
   /^(|0|false)$/i.test(process.env.CI ?? "");
 
+/** The edge that the questions draw on the left. All that follows them stays inside it. */
+export interface Frame {
+  bar: string;
+  end: string;
+}
+
+let frame: Frame | undefined;
+
+/** False if it is open already. */
+export function openFrame(edges: Frame): boolean {
+  const isNew = !frame;
+  frame = edges;
+  return isNew;
+}
+
+export function closeFrame(lastLine = ""): void {
+  if (frame) process.stdout.write(`${frame.bar}\n${frame.end}  ${lastLine}\n`);
+  frame = undefined;
+}
+
+export const framed = (text: string): string =>
+  frame ? text.replace(/^/gm, `${frame.bar}  `) : text;
+
 /** Prints a line for people. With --json it goes to stderr. */
 export function say(flags: CommonFlags, text: string): void {
-  (flags.json ? process.stderr : process.stdout).write(`${text}\n`);
+  (flags.json ? process.stderr : process.stdout).write(`${framed(text)}\n`);
 }
 
 /** What every command that writes needs to know. */
@@ -49,12 +72,13 @@ export const writeOptions = ({ dryRun }: CommonFlags): EditOptions => ({
   cwd: process.cwd(),
   command: process.argv.slice(2),
   dryRun,
-  notify: (message) => console.error(message),
+  notify: (message) => console.error(framed(message)),
 });
 
 /** Ends a command: `text` for people, `result` for --json, and exit code 1 unless it is ok. */
 export function finish<R extends { ok: boolean }>(flags: CommonFlags, result: R, text = ""): void {
   if (text) say(flags, text);
+  closeFrame(result.ok ? "Done." : "Not finished.");
   if (flags.json) process.stdout.write(`${JSON.stringify(result, null, 2)}\n`);
   process.exitCode = result.ok ? 0 : 1;
 }
@@ -106,7 +130,8 @@ export async function main(program: Command): Promise<void> {
     const error = asCommandError(thrown);
     const end = process.argv.indexOf("--");
     const json = process.argv.slice(0, end < 0 ? undefined : end).includes("--json");
-    console.error(error instanceof InterruptedError ? error.message : `Error: ${error.message}`);
+    const label = error instanceof InterruptedError ? "" : "Error: ";
+    console.error(framed(label + error.message));
     finish({ json }, { ...error.details, ok: false, error: error.message });
     process.exitCode = error.exitCode;
   }

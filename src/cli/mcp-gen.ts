@@ -3,9 +3,11 @@ import { addPromptCommand } from "./add-prompt/flags.js";
 import { addResourceCommand } from "./add-resource/flags.js";
 import { addToolCommand } from "./add-tool/flags.js";
 import { bundleCommand } from "./bundle/flags.js";
+import { callCommand } from "./call/flags.js";
 import { check } from "./check/flags.js";
 import { main } from "./frame.js";
 import { importOpenApiCommand } from "./import-openapi/flags.js";
+import { listCommand } from "./list/flags.js";
 import { registerCommand } from "./register/flags.js";
 import { removeCommand } from "./remove/flags.js";
 import { upgradeCommand } from "./upgrade/flags.js";
@@ -18,6 +20,8 @@ const program = new Command("mcp-gen")
   .addCommand(addPromptCommand)
   .addCommand(removeCommand)
   .addCommand(registerCommand)
+  .addCommand(listCommand)
+  .addCommand(callCommand)
   .addCommand(check)
   .addCommand(bundleCommand)
   .addCommand(importOpenApiCommand)

@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import { type CommonFlags, say } from "./frame.js";
+import { type CommonFlags, framed, say } from "./frame.js";
 
 const marks = { done: ["green", "✔"], failed: ["red", "✖"], skipped: ["dim", "–"] } as const;
 const frames = "◐◓◑◒";
@@ -24,7 +24,7 @@ export function progress(flags: CommonFlags) {
     start(text: string): void {
       if (!live) return say(flags, `… ${text}`);
       let tick = 0;
-      const draw = () => stream.write(`\r${frames[tick++ % frames.length]} ${text}`);
+      const draw = () => stream.write(`\r${framed(`${frames[tick++ % frames.length]} ${text}`)}`);
       timer = setInterval(draw, 120);
       draw();
     },

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { fetchInspector } from "../check/inspector-cache.js";
 import { patience } from "../check/limits.js";
@@ -18,6 +18,7 @@ import { interruption } from "../system/interrupt.js";
 import { findProject } from "../project/find.js";
 import { mcpGenCommand } from "../system/self.js";
 import { manifests, targetOf } from "../targets/registry.js";
+import { changedSinceBuild } from "./built.js";
 import { runnableOf, unprovenAuth } from "./runnable.js";
 
 export interface CheckOptions extends ReportOptions {
@@ -49,22 +50,12 @@ function builtProject(cwd: string): { project: Project; runnable: Runnable; note
   const { root, answers } = project;
   const {
     entry,
-    sources,
     commands: { build },
   } = targetOf(answers).toolchain(answers);
   if (!existsSync(join(root, entry))) {
     throw new UsageError(`${join(root, entry)} is missing. Run ${build} first.`);
   }
-  const modified = (path: string): number =>
-    statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  const builtAt = modified(entry);
-  const changed = sources.find(
-    (folder) =>
-      existsSync(join(root, folder)) &&
-      readdirSync(join(root, folder), { recursive: true, encoding: "utf8" }).some(
-        (path) => modified(join(folder, path)) > builtAt,
-      ),
-  );
+  const changed = changedSinceBuild(project);
   const notes = changed
     ? [`${changed} has changed since the build that was checked. Run ${build}.`]
     : [];

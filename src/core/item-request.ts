@@ -1,6 +1,6 @@
 import { UsageError } from "./errors.js";
 import { toolName } from "./names.js";
-import type { Field, Kind, ToolSpec } from "./tool-spec.js";
+import type { Effect, Field, Kind, ToolSpec } from "./tool-spec.js";
 
 /** What `add-tool`, `add-resource` and `add-prompt` were asked for. The name is as typed. */
 export interface ItemRequest {
@@ -11,6 +11,8 @@ export interface ItemRequest {
 
 export interface ToolRequest extends ItemRequest {
   kind: Kind;
+  /** Of a task, which is otherwise a write. */
+  effect?: Effect;
   output?: Field[];
 }
 
@@ -31,13 +33,13 @@ export function refuseField(fields: Field[], name: string): void {
 
 /** The one tool that a request stands for. A handle is several, and has no such spec. */
 export function toolSpecOf(request: ToolRequest, serverName: string): ToolSpec {
-  const { kind, input = [], output } = request;
+  const { kind, effect = "write", input = [], output } = request;
   refuseField(input, "idempotency_key");
   const name = toolName(request.name, serverName);
   return {
     name,
     description: request.description || sentence(name),
-    effect: kind === "task" || kind === "handle" ? "write" : kind,
+    effect: kind === "task" || kind === "handle" ? effect : kind,
     longRunning: kind === "task",
     input,
     output,

@@ -1,21 +1,25 @@
 import { oneOf, UsageError } from "./errors.js";
-import { type Kind, kinds } from "./tool-spec.js";
+import { type Effect, effects, type Kind, kinds } from "./tool-spec.js";
 
 const starterSets = ["shop", "hello"] as const;
 export type StarterSet = (typeof starterSets)[number];
 
 export interface ToolList {
   sets: StarterSet[];
-  own: { name: string; kind: Kind }[];
+  own: { name: string; kind: Kind; effect?: Effect }[];
 }
 
-/** Parses the value of --tools, such as `hello,send_invoice:write`. */
+/** Parses the value of --tools, such as `hello,send_invoice:write,report:task:read`. */
 export function parseToolList(text: string): ToolList {
   const list: ToolList = { sets: [], own: [] };
   for (const entry of text.split(",").map((part) => part.trim())) {
     const colon = entry.lastIndexOf(":");
     const set = starterSets.find((name) => name === entry.toLowerCase());
-    if (colon >= 0) {
+    const [, task, effect = ""] = /^(.*):task:([^:]*)$/i.exec(entry) ?? [];
+    if (task !== undefined) {
+      const what = `--tools: the effect of ${task}`;
+      list.own.push({ name: task, kind: "task", effect: oneOf(what, effect, effects) });
+    } else if (colon >= 0) {
       const name = entry.slice(0, colon);
       const kind = oneOf(`--tools: the kind of ${name}`, entry.slice(colon + 1), kinds);
       list.own.push({ name, kind });

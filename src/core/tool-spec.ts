@@ -1,7 +1,7 @@
 export const effects = ["read", "idempotent", "rerunnable", "write"] as const;
 export type Effect = (typeof effects)[number];
 
-/** What a user can ask for: an effect, a long-running write, or a handle type with its tools. */
+/** What a user can ask for: an effect, a long-running tool, or a handle type with its tools. */
 export const kinds = [...effects, "task", "handle"] as const;
 export type Kind = (typeof kinds)[number];
 

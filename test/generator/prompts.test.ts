@@ -1,49 +1,24 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { spawn } from "@lydell/node-pty";
-import { expect, onTestFinished, test, vi } from "vitest";
-import { binPath, mcpGen, scratch, scratchEnv } from "../support/cli.js";
-import { generate } from "../support/project.js";
+import { expect, test, vi } from "vitest";
+import { mcpGen, scratch } from "../support/cli.js";
+import { generate, script } from "../support/project.js";
+import { ctrlC, down, enter, patience, terminal } from "../support/terminal.js";
 import { edit, isRunning, pathWith, read, readJson, write } from "./support.js";
-
-const [enter, down, ctrlC] = ["\r", "\x1b[B", "\x03"];
-const patience = { timeout: 30_000, interval: 20 };
-
-async function terminal(name, args, cwd, env = {}) {
-  const options = { cwd, cols: 200, rows: 50, env: { ...scratchEnv(), ...env } };
-  const child = spawn(process.execPath, [await binPath(name), ...args], options);
-  let raw = "";
-  let running = true;
-  child.onData((data) => (raw += data));
-  const exitCode = new Promise((resolve) => child.onExit((exit) => resolve(exit.exitCode)));
-  void exitCode.then(() => (running = false));
-  onTestFinished(() => void (running && child.kill()));
-  let seen = 0;
-  const unseen = () => stripVTControlCharacters(raw.slice(seen));
-  return {
-    exitCode,
-    raw: () => raw,
-    /** Waits for new output that holds `text`, then types. */
-    async on(text, ...keys) {
-      await vi.waitFor(() => expect(unseen()).toContain(text), patience);
-      if (keys.length > 0) seen = raw.length;
-      for (const key of keys) child.write(key);
-    },
-  };
-}
 
 test("creation asks for all that is open", async () => {
   const cwd = scratch();
   const user = await terminal("create-mcp-server", ["--no-install"], cwd);
 
   await user.on("Where should it go?", "Team Notes", enter);
+  await user.on("What does it do?", "Keeps notes.", enter);
   await user.on("How will clients connect?", down, down, enter);
   await user.on("Where should it keep its state?", down, enter);
   await user.on("Which tools", " ", down, " ", down, " ", enter);
   await user.on("Name a tool of your own", "2fa", enter);
   await user.on("Start with a letter", "\x7f\x7f\x7f", "Find Note", enter);
-  await user.on("What kind of tool is find_note?", down, enter);
+  await user.on("What kind of tool is find_note?", enter);
   await user.on("leave empty to go on", enter);
   await user.on("How should HTTP clients sign in?", down, enter);
   await user.on("Add it to a client", enter);
@@ -51,12 +26,53 @@ test("creation asks for all that is open", async () => {
   expect(await user.exitCode).toBe(0);
   const root = join(cwd, "Team Notes");
   expect(readJson(root, ".mcp-gen/project.json").answers).toMatchObject({
+    description: "Keeps notes.",
     transport: "http",
     store: "memory",
     auth: "oauth",
   });
   expect(readdirSync(join(root, "src/tools"))).toEqual(["find-note.ts", "hello.ts", "index.ts"]);
   expect(read(root, "src/tools/find-note.ts")).toContain('effect: "read"');
+});
+
+test("a database is asked for its URL, a task can be a read, and the frame holds to the last line", async () => {
+  const cwd = scratch();
+  const flags = "a --no-install --transport stdio --register none --description Reports".split(" ");
+  const user = await terminal("create-mcp-server", flags, cwd);
+
+  await user.on("your own SQL exactly once", down, down, down, enter);
+  await user.on("What is the database's URL?", "redis://x", enter);
+  await user.on("percent-encoded", "\x7f".repeat(9), "postgres://u:p@db.example/app", enter);
+  await user.on("Which tools", " ", down, down, " ", enter);
+  await user.on("Name a tool of your own", "report", enter);
+  await user.on("What kind of tool is report?", ...Array(5).fill(down), enter);
+  await user.on("leave empty to go on", enter);
+
+  await user.on("Done.");
+  expect(await user.exitCode).toBe(0);
+  expect(read(cwd, "a/.env")).toContain("MCP_STORE_URL=postgres://u:p@db.example/app");
+  expect(read(cwd, "a/src/tools/report.ts")).toMatch(/effect: "read",\s+longRunning: true/);
+  const lines = stripVTControlCharacters(user.raw()).trim().split(/\r*\n/);
+  expect([lines[0], lines.at(-1)]).toEqual(["┌  create-mcp-server", "└  Done."]);
+  const report = lines.slice(
+    lines.findIndex((line) => line.includes(" directory ")),
+    -1,
+  );
+  expect(report.join()).toContain("Next:");
+  expect(report.filter((line) => !/^\r?│/.test(line))).toEqual([]);
+});
+
+test("flags make a task of any effect, whose own test passes", async () => {
+  const root = await generate(["--tools", "report:task:read"]);
+  const add = (line) => mcpGen(["add-tool", ...line.split(" ")], { cwd: root });
+
+  expect((await add("audit --kind task --effect read")).exitCode).toBe(0);
+  expect((await add("other --kind write --effect read")).stderr).toContain("needs --kind task");
+
+  for (const name of ["report", "audit"]) {
+    expect(read(root, `src/tools/${name}.ts`)).toMatch(/effect: "read",\s+longRunning: true/);
+  }
+  expect(await script(root, "test")).toMatch(/Test Files +2 passed/);
 });
 
 test.each([
@@ -77,14 +93,14 @@ test("a folder that will not do is refused before any other question", async () 
   const user = await terminal("create-mcp-server", [], cwd);
   await user.on("Where should it go?", "a", enter);
   await user.on("README.md already exists", "b", enter);
-  await user.on("How will clients connect?");
+  await user.on("What does it do?");
 });
 
 test("Ctrl-C at a question exits 130 with nothing written", async () => {
   const cwd = scratch();
   const user = await terminal("create-mcp-server", ["a"], cwd);
 
-  await user.on("How will clients connect?", ctrlC);
+  await user.on("What does it do?", ctrlC);
 
   await user.on("Nothing was written");
   expect(await user.exitCode).toBe(130);

@@ -1,7 +1,16 @@
 import { homedir } from "node:os";
 import { clients } from "../../clients/clients.js";
 import { checkDirectory, type CreateRequest, locate } from "../../commands/create.js";
-import { type Answers, defaultAnswers, transportsOf } from "../../core/answers.js";
+import {
+  type Answers,
+  answersFrom,
+  checkDescription,
+  defaultAnswers,
+  hasDatabase,
+  isUrlOf,
+  type StoreName,
+  transportsOf,
+} from "../../core/answers.js";
 import type { ClientName } from "../../core/client-names.js";
 import { UsageError } from "../../core/errors.js";
 import { toolName } from "../../core/names.js";
@@ -38,9 +47,32 @@ async function askTools(serverName: string): Promise<ToolList> {
     const typed = await askText("Name a tool of your own", question);
     if (!typed) break;
     const name = toolName(typed, serverName);
-    list.own.push({ name, kind: await askKind(name) });
+    list.own.push({ name, ...(await askKind(name)) });
   }
   return list;
+}
+
+async function askDescription({ registryName }: Partial<Answers>): Promise<Partial<Answers>> {
+  const check = (text: string) => {
+    if (registryName && [...text].length > 100) {
+      throw new UsageError("The MCP Registry takes 100 characters. Shorten it.");
+    }
+    checkDescription(text);
+  };
+  const question = { fallback: "", placeholder: "one sentence, for its README and package", check };
+  return answersFrom({ description: await askText("What does it do?", question) });
+}
+
+/** Nothing stands for the database of compose.yaml. */
+async function askStoreUrl(store: StoreName): Promise<string | undefined> {
+  const form = store === "redis" ? "redis://HOST:6379" : "postgres://USER:PASSWORD@HOST/DATABASE";
+  const check = (text: string) => {
+    if (text && !(isUrlOf(store, text) && URL.canParse(text))) {
+      throw new UsageError(`Give ${form}, with special characters percent-encoded.`);
+    }
+  };
+  const question = { fallback: "", placeholder: "leave empty to run one with compose.yaml", check };
+  return (await askText(`What is the database's URL? (${form})`, question)) || undefined;
 }
 
 /** Asks for all that the flags left open. */
@@ -51,6 +83,7 @@ export async function askForProject(
   // Nobody should answer five questions to learn that the folder will not do.
   if (given.directory) checkDirectory(given.directory, answers.language);
   const directory = given.directory ?? (await askDirectory(answers));
+  if (!answers.description) Object.assign(answers, await askDescription(answers));
   answers.transport ??= await askChoice(
     "How will clients connect?",
     { both: "stdio and HTTP", stdio: "a local client starts it", http: "a service on a network" },
@@ -59,13 +92,16 @@ export async function askForProject(
   answers.store ??= await askChoice(
     "Where should it keep its state?",
     {
-      sqlite: "a file; needs no set-up",
-      memory: "lost at every restart",
-      redis: "Redis or Valkey; for replicas",
-      postgres: "PostgreSQL; for replicas",
+      sqlite: "one machine: a file, with no set-up",
+      memory: "tools that keep nothing: lost at every restart",
+      redis: "several replicas, on Redis or Valkey",
+      postgres: "several replicas, and your own SQL exactly once",
     },
     defaultAnswers.store,
   );
+  const { store } = answers;
+  const storeUrl =
+    given.storeUrl ?? (hasDatabase({ store }) ? await askStoreUrl(store) : undefined);
   const tools = given.tools ?? (await askTools(locate(directory, answers.packageName).serverName));
   if (answers.transport !== "stdio") {
     answers.auth ??= await askChoice(
@@ -80,7 +116,7 @@ export async function askForProject(
       defaultAnswers.auth,
     );
   }
-  return { ...given, directory, answers, tools };
+  return { ...given, directory, answers, tools, storeUrl };
 }
 
 /** The last question. It offers only the clients that can reach the server. */

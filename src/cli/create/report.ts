@@ -108,7 +108,10 @@ export async function reporter(flags: CommonFlags, request: CreateRequest) {
     onWritten(event) {
       const { project, plan, imported } = (written = event);
       const { sets, own } = request.tools;
-      const tools = [...sets, ...own.map(({ name, kind }) => `${name}:${kind}`)];
+      const tools = [
+        ...sets,
+        ...own.map(({ name, kind, effect }) => [name, kind, effect].filter(Boolean).join(":")),
+      ];
       if (imported) tools.push(`from ${imported.api}`);
       say(flags, `\n${summary(project, tools)}\n`);
       if (imported) say(flags, `${importReport!.importText(imported)}\n`);

@@ -1,0 +1,13 @@
+import type { Command } from "commander";
+import { collect, type CommonFlags } from "./frame.js";
+
+export interface ServerFlags extends CommonFlags {
+  url?: string;
+  header?: string[];
+}
+
+/** The flags with which `list` and `call` name a server that is not this project. */
+export const withServerFlags = (command: Command): Command =>
+  command
+    .option("--url <url>", "an HTTP server, in place of this project")
+    .option("--header <header>", 'with --url: "Name: value" to send; repeatable', collect);
