@@ -111,9 +111,12 @@ test.each([
     });
     expect(second.content.at(-1).text).toContain("Replay");
     expect(await send("bo", 1)).toMatchObject(refusal("has already happened"));
-    // McpServer's JSON Schema validator does not name the key.
-    const stray = files === factory && uses.zod === "zod3" ? "additional prop" : "limt";
-    expect(await send("ada", 2, { limt: 5 })).toMatchObject(refusal(stray));
+    // SDK v1 shows zod's issues as JSON, with their quotes escaped.
+    expect(await send("ada", 1, { limt: 5 })).toMatchObject(
+      refusal(
+        /limt\W+is not a declared argument. The nearest is\W+limit.*keep the idempotency_key/,
+      ),
+    );
     expect(await send(7, 2)).toMatchObject({ isError: true });
     expect(await send("ada", 2, { limit: 2 ** 53 })).toMatchObject({ isError: true });
 
@@ -133,7 +136,7 @@ test.each([
     const count = (input) => client.callTool({ name: "count", arguments: input });
     expect(await count({})).toMatchObject(refusal("src/tools/count.ts"));
     expect(await count({ ids: [1, -(2 ** 53)] })).toMatchObject(refusal("as a string"));
-    expect(await count({ id: 1 })).toMatchObject(refusal(/unrecognized|additional prop/i));
+    expect(await count({ id: 1 })).toMatchObject(refusal(/The nearest is\W+ids/));
   },
 );
 
@@ -216,7 +219,7 @@ test("a fastmcp tool refuses undeclared keys, and runs a write once for each use
   };
 
   expect(await pay({ cents: 0 })).toContain("src/tools/pay.ts");
-  await expect(pay({ cents: 1, cnets: 2 })).rejects.toThrow("cnets");
+  await expect(pay({ cents: 1, cnets: 2 })).rejects.toThrow(/cnets.*The nearest is\W+cents/);
   expect(await pay({ cents: 1 }, { userId: "ann" })).toBe("1");
   expect(await pay({ cents: 1 }, { userId: "ann", token: "refreshed" })).toBe("1");
   expect(await pay({ cents: 1 }, { apiKey: "b" })).toBe("2");

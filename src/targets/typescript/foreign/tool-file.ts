@@ -68,13 +68,19 @@ function declaration(dialect: Dialect, name: "input" | "output", fields: Field[]
   const isListed = dialect.framework === "handlers";
   const json = jsonSchemaSource(fields);
   if (dialect.zodImport) {
-    const zod = `const ${name} = ${zodObject(fields)}${name === "input" ? ".strict()" : ""};\ntype ${type} = z.infer<typeof ${name}>;`;
+    const object = zodObject(fields);
+    const schema =
+      name === "input" ? object.replace(/\)$/, ", namingNearestKey()).strict()") : object;
+    const zod = `const ${name} = ${schema};\ntype ${type} = z.infer<typeof ${name}>;`;
     if (!isListed) return zod;
     return dialect.zod4
       ? `${zod}\nconst ${name}Schema = z.toJSONSchema(${name}, { io: "${name}", target: "draft-7" });`
       : `${zod}\n// What clients are told. Keep it in step with \`${name}\`.\nconst ${name}Schema = ${json};`;
   }
   const typed = `type ${type} = ${typeSource(fields)};`;
+  if (!isListed && name === "input") {
+    return `${typed}\nconst inputSchema = ${json};\nconst input = namingNearestKey(fromJsonSchema<Input>(inputSchema as object));`;
+  }
   if (!isListed) return `${typed}\nconst ${name} = fromJsonSchema<${type}>(${json});`;
   const make = dialect.sdk === 2 ? "fromJsonSchema" : "new AjvJsonSchemaValidator().getValidator";
   return `${typed}\nconst ${name}Schema = ${json};\nconst ${name} = ${make}<${type}>(${name}Schema as object);`;
@@ -132,6 +138,11 @@ export async function toolFile(
       : null,
     example: await formatComment(`return ${sample};`, format),
     notWritten: `This is not implemented yet, so nothing was done. The server's author must write it in ${path}.`,
+    bypassesHandler: framework === "handlers",
+    undeclared: part("undeclared", {
+      zod: Boolean(zodImport),
+      wrapsValidator: !zodImport && framework !== "handlers",
+    }),
     once: part("once"),
     user: part(framework === "fastmcp" ? "user-of-session" : "user-of-token"),
     // Parsing drops fields that the schema does not declare. JSON Schema refuses them instead.
