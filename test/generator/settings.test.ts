@@ -8,7 +8,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { draftProject } from "../../src/commands/create.js";
 import { describeProject } from "../../src/commands/register.js";
 import { upgradeProject } from "../../src/commands/upgrade.js";
-import { answersFrom } from "../../src/core/answers.js";
+import { answersFrom, authChoices } from "../../src/core/answers.js";
 import { withoutSetting, withSetting } from "../../src/core/dotenv.js";
 import { serveHttp } from "../deploy/support.js";
 import { mcpGen, scratch } from "../support/cli.js";
@@ -124,6 +124,11 @@ test("upgrade --auth token shuts the server, and its owner keeps the data", asyn
   expect(added.isError).toBeFalsy();
 });
 
+test(".env.example names every kind of auth", async () => {
+  const [comment] = /.*(?=\n# MCP_AUTH=)/.exec((await drafted({})).files.read(".env.example"));
+  for (const kind of authChoices) expect(comment).toContain(kind);
+});
+
 describe("a change of auth", () => {
   const tokens = (pattern) => ({ MCP_AUTH_TOKENS: expect.stringMatching(pattern) });
 
@@ -156,8 +161,8 @@ describe("a change of auth", () => {
   });
 
   test.each([
-    [{ auth: "none" }, { auth: "oauth" }, /"local", and no OAuth user sees it/],
-    [{ transport: "stdio" }, { transport: "both", auth: "oauth" }, /no OAuth user sees it/],
+    [{ auth: "none" }, { auth: "oauth" }, /"local", and no other user sees it/],
+    [{ transport: "stdio" }, { transport: "both", auth: "oauth" }, /no other user sees it/],
     [{}, { auth: "oauth" }, /stored under --auth token is not deleted/],
     [{}, { transport: "stdio" }, /stored under --auth token is not deleted/],
   ])("%j, then %j, says where the data is", async (from, to, note) => {

@@ -124,7 +124,7 @@ export const settings = z
     if (given.MCP_AUTH === "none" && reachable && !given.MCP_ALLOW_UNAUTHENTICATED) {
       refuse(
         "MCP_AUTH",
-        "is none, yet others can reach this server. Choose token or oauth, or set MCP_ALLOW_UNAUTHENTICATED=true",
+        "is none, yet others can reach this server. Choose token, oauth, login or custom, or set MCP_ALLOW_UNAUTHENTICATED=true",
       );
     }
     if (given.MCP_AUTH !== "oauth") return;
