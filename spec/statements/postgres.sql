@@ -82,6 +82,17 @@ SELECT key, value, version FROM {{records}}
 WHERE scope = {{scope}} AND key >= {{from}} AND key < {{to}} AND coalesce(expires_at > {{now}}, true)
 ORDER BY key LIMIT {{limit}}
 
+-- name: listFitting
+-- As list, but only the records that start within so many bytes. The others' values are not read.
+SET LOCAL enable_sort = off;
+SELECT key, value, version FROM (
+  SELECT key, value, version,
+    sum(octet_length(value)) OVER (ORDER BY key ROWS UNBOUNDED PRECEDING) - octet_length(value) AS start
+  FROM {{records}}
+  WHERE scope = {{scope}} AND key >= {{from}} AND key < {{to}} AND coalesce(expires_at > {{now}}, true)
+  ORDER BY key LIMIT {{limit}}) listed
+WHERE start < {{maxBytes}} ORDER BY key
+
 -- name: commit
 SELECT {{commit}}({{scope}}, {{version}}, {{checks}}, {{writes}}) AS ok
 

@@ -29,15 +29,15 @@ local version, value = read(ARGV[1])
 return version and { version, value }
 
 -- name: list
--- from, to, limit -> rows, and the last key seen if the script stopped short.
-local limit, rows = tonumber(ARGV[3]), {}
+-- from, to, limit, optional bytes -> rows, and the last key seen if the script stopped short.
+local limit, bytes, rows = tonumber(ARGV[3]), tonumber(ARGV[4] or '') or math.huge, {}
 local from, last = '[' .. ARGV[1], nil
 for _ = 1, 10 do
   local keys = redis.call('ZRANGEBYLEX', order, from, '(' .. ARGV[2], 'LIMIT', 0, limit + 20)
   for _, key in ipairs(keys) do
     local version, value = read(key)
-    if version then rows[#rows + 1] = { key, version, value } end
-    if #rows == limit then return { rows } end
+    if version then rows[#rows + 1], bytes = { key, version, value }, bytes - #value end
+    if #rows == limit or bytes <= 0 then return { rows } end
   end
   if #keys < limit + 20 then return { rows } end
   last = keys[#keys]

@@ -45,3 +45,12 @@ DELETE FROM {{records}} WHERE scope = ? AND key = ?
 -- name: purge
 -- now, limit
 DELETE FROM {{records}} WHERE rowid IN (SELECT rowid FROM {{records}} WHERE expires_at <= ? LIMIT ?)
+
+-- name: countFitting
+-- scope, now, from, to, limit, bytes -> how many of these records start within that many bytes.
+SELECT count(*) AS count FROM (
+  SELECT sum(size) OVER (ORDER BY key) - size AS start FROM (
+    SELECT key, octet_length(value) AS size FROM {{records}}
+    WHERE scope = ? AND (expires_at IS NULL OR expires_at > ?) AND key >= ? AND key < ?
+    ORDER BY key LIMIT ?))
+WHERE start < ?

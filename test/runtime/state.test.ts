@@ -139,3 +139,35 @@ describe("a handle", () => {
     expect(listed.description).toBe("Does the work. The draft expires after 2 hours without use.");
   });
 });
+
+describe.each(["idempotent", "rerunnable"])("large records in a %s tool", (effect) => {
+  it("are refused as one page, and can be paged or searched", async () => {
+    const run = await server(effect);
+    for (const key of "abcdef") await run((ctx) => ctx.store.set(key, key.repeat(4_000_000)));
+    const keys = (options) =>
+      run(async (ctx) => {
+        const { entries, cursor } = await ctx.store.list(options);
+        return { keys: entries.map(({ key }) => key).join(""), cursor };
+      });
+
+    expect(await keys({})).toContain("only 4 of these records fit");
+    const first = await keys({ limit: 4 });
+    expect(first.keys).toBe("abcd");
+    expect(await keys({ cursor: first.cursor })).toEqual({ keys: "ef" });
+    expect(await keys({ where: (value) => value[0] === "f" })).toEqual({ keys: "f" });
+  });
+});
+
+it("a rerunnable call runs again if a listed record changes whose value it did not keep", async () => {
+  const run = await server("rerunnable");
+  for (const key of "abc") await run((ctx) => ctx.store.set(key, key.repeat(4_000_000)));
+  let runs = 0;
+  const seen = [];
+  async function step(ctx) {
+    if (++runs === 2) return ctx.store.set("c", "new");
+    seen.push((await ctx.store.list({ where: (value) => value === "new" })).entries.length);
+    if (runs === 1) await run(step);
+  }
+  await run(step);
+  expect(seen).toEqual([0, 1]);
+});

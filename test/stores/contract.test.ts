@@ -41,6 +41,25 @@ for (const kind of ["memory", "sqlite", "redis", "postgres"]) {
       expect(await store.list(alice, "", "", 9)).toEqual([{ key: "b", value: "2", version: next }]);
     });
 
+    test.skipIf(kind === "memory")(
+      "a list stops at the record that reaches its bytes",
+      async () => {
+        const store = await database.open();
+        await commit(
+          store,
+          [..."abcde"].map((key) => ({ key, value: '"éééé"' })),
+        );
+        const within = async (bytes, after = "", limit = 9) =>
+          (await store.list(alice, "", after, limit, bytes)).map(({ key }) => key).join("");
+        expect([await within(1), await within(20), await within(21)]).toEqual(["a", "ab", "abc"]);
+        expect([await within(20, "b"), await within(99, "", 2), await within(9, "e")]).toEqual([
+          "cd",
+          "ab",
+          "",
+        ]);
+      },
+    );
+
     test("a range check counts the live keys between its ends", async () => {
       const store = await database.open();
       const row = (key, ttlMs) => ({ key, value: "1", ttlMs });

@@ -50,7 +50,7 @@ export interface ListOptions<T> {
   prefix?: string;
   /** From the page before. */
   cursor?: string;
-  /** 100, or up to 1,000. */
+  /** 100, or up to 1,000. A page larger than four times MCP_MAX_RECORD_CHARS is refused. */
   limit?: number;
   /** Keeps only the records that it accepts. The others are read in large batches and skipped. */
   where?(value: T, key: string): boolean;

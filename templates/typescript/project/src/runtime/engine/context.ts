@@ -54,7 +54,7 @@ export function contextFor(
       return execution?.signal ?? client.cancellation?.() ?? new AbortController().signal;
     },
     get store() {
-      return (store ??= userStore(getRecords()));
+      return (store ??= userStore(getRecords(), engine.settings.MCP_MAX_RECORD_CHARS));
     },
     get log() {
       return (log ??= engine.log.child(request.logFields));

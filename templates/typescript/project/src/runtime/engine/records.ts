@@ -8,8 +8,8 @@ import { CONFLICT, Queues, untilNoConflict } from "./conflicts.js";
 import type { Execution } from "./execution.js";
 import type { UserRequest } from "./request.js";
 
-/** One transaction may hold this many records of the largest size. */
-const LARGEST_RECORDS = 4;
+/** One transaction, or one page of a list, may hold this many records of the largest size. */
+export const LARGEST_RECORDS = 4;
 
 export interface Records {
   /** For reads that change nothing. */

@@ -1,11 +1,12 @@
 import type { ListOptions, Page, UserStore } from "../api/context.js";
+import { MidwayError } from "../api/errors.js";
 import { cursorAfter, decodeKey, encodeKey, keyOfCursor } from "../store/data-keys.js";
-import type { Records } from "./records.js";
+import { LARGEST_RECORDS, type Records } from "./records.js";
 
 const MAX_PAGE = 1000;
 
 /** `ctx.store`. */
-export function userStore(records: Records): UserStore {
+export function userStore(records: Records, maxRecordChars: number): UserStore {
   async function update<T>(
     key: string,
     change: (current: T | undefined) => T | Promise<T>,
@@ -22,7 +23,7 @@ export function userStore(records: Records): UserStore {
   return {
     update,
     get: async (key) => records.read().get(encodeKey(key)),
-    list: (options = {}) => list(records, options),
+    list: (options = {}) => list(records, LARGEST_RECORDS * maxRecordChars, options),
     async set(key, value, options) {
       const stored = encodeKey(key);
       await records.change(stored, async (tx) => records.save(tx, stored, value, ttlMs(options)));
@@ -36,23 +37,36 @@ export function userStore(records: Records): UserStore {
 
 async function list<T>(
   records: Records,
+  maxChars: number,
   { prefix = "", cursor = "", limit = 100, where }: ListOptions<T>,
 ): Promise<Page<T>> {
   if (!Number.isInteger(limit) || limit < 1 || limit > MAX_PAGE) {
     throw new RangeError(`A list's limit is from 1 to 1,000, not ${limit}.`);
   }
-  // One record more than the page holds tells whether another page follows.
-  const matches: [string, T][] = [];
+  const entries: Page<T>["entries"] = [];
+  let chars = 0;
   let after = cursor && keyOfCursor(cursor);
-  for (let batch = limit + 1; matches.length <= limit; batch = Math.min(4 * batch, MAX_PAGE)) {
-    const found = await records.read().list<T>(encodeKey(prefix), after, batch);
-    matches.push(...found.filter(([key, value]) => !where || where(value, decodeKey(key))));
-    if (found.length < batch) break;
-    after = found.at(-1)![0];
+  // One record more than the page holds tells whether another page follows.
+  for (let size = limit + 1; ;) {
+    const batch = await records.read().list(encodeKey(prefix), after, size);
+    for (const [stored, json] of batch.entries) {
+      const entry = { key: decodeKey(stored), value: JSON.parse(json) as T };
+      if (where && !where(entry.value, entry.key)) continue;
+      if (entries.length === limit) {
+        return { entries, cursor: cursorAfter(encodeKey(entries.at(-1)!.key)) };
+      }
+      // A shorter page would look whole to a caller who expects few records and ignores the cursor.
+      if ((chars += json.length) > maxChars) {
+        throw new MidwayError(
+          `That is too much to list: a page holds at most ${maxChars} characters, and only ${entries.length} of these records fit. Ask for fewer.`,
+        );
+      }
+      entries.push(entry);
+    }
+    if (batch.last === undefined) return { entries };
+    after = batch.last;
+    size = Math.min(4 * Math.max(batch.entries.length, 4), MAX_PAGE);
   }
-  const entries = matches.slice(0, limit).map(([key, value]) => ({ key: decodeKey(key), value }));
-  if (matches.length <= limit) return { entries };
-  return { entries, cursor: cursorAfter(matches[limit - 1]![0]) };
 }
 
 function ttlMs(options?: { ttlSeconds?: number }): number | undefined {

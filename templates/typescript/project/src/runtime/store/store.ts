@@ -55,8 +55,17 @@ export interface Count {
  */
 export interface Store {
   get(scope: string, key: string): Promise<Entry | undefined>;
-  /** Up to `limit` keys that start with `prefix` and sort after `after`, in byte order. */
-  list(scope: string, prefix: string, after: string, limit: number): Promise<Listed[]>;
+  /**
+   * Up to `limit` keys that start with `prefix` and sort after `after`, in byte order. It may stop
+   * sooner, after the record that brings the values to `maxBytes` of UTF-8.
+   */
+  list(
+    scope: string,
+    prefix: string,
+    after: string,
+    limit: number,
+    maxBytes?: number,
+  ): Promise<Listed[]>;
   /** All or nothing: false, with nothing written, if a check fails. */
   commit(scope: string, commit: Commit): Promise<boolean>;
   /** Adds one to a counter that restarts `windowMs` after its first hit. For shared backends. */
@@ -119,4 +128,8 @@ export class StoreFull extends StoreUnavailable {}
 /** Both ends of what `list` reads: from <= key < to. Keys hold only the characters " " to "~". */
 export function keyRange(prefix: string, after: string): [from: string, to: string] {
   return [after >= prefix ? `${after} ` : prefix, `${prefix}\x7f`];
+}
+
+export function charsIn(entries: Entry[]): number {
+  return entries.reduce((sum, { value }) => sum + value.length, 0);
 }

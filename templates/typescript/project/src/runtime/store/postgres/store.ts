@@ -116,9 +116,11 @@ export const open: OpenStore = async ({ url, namespace, poolSize = 10, log }) =>
 
   return {
     get: async (scope, key) => (await run<Entry>(statement(sql.get, { scope, key })))[0],
-    list(scope, prefix, after, limit) {
+    list(scope, prefix, after, limit, maxBytes = 0) {
       const [from, to] = keyRange(prefix, after);
-      return run<Listed>(statement(sql.list, { scope, from, to, limit }));
+      return run<Listed>(
+        statement(maxBytes ? sql.listFitting : sql.list, { scope, from, to, limit, maxBytes }),
+      );
     },
     commit,
     openSql: (options) => new OwnSql(database, options),

@@ -1,6 +1,6 @@
 import { cannotOpen, hostOf, keepPurging, unavailable } from "../backend.js";
 import { PURGE_BATCH, STARTUP_MS } from "../backend.js";
-import { keyRange, type Listed, type OpenStore } from "../store.js";
+import { charsIn, keyRange, type Listed, type OpenStore } from "../store.js";
 import { Connection, script, type Script } from "./connection.js";
 import * as lua from "./statements.js";
 
@@ -61,14 +61,16 @@ export const open: OpenStore = async ({ url, namespace, allowLoss, log }) => {
       const row = await run<[string, string] | null>(GET, keysOf(scope), [key]);
       return row ? { version: row[0], value: row[1] } : undefined;
     },
-    async list(scope, prefix, after, limit) {
+    async list(scope, prefix, after, limit, maxBytes) {
       const found: Listed[] = [];
       // A script stops early rather than hold Redis up over a long stretch of expired keys.
       for (let last: string | undefined = after; last !== undefined && found.length < limit;) {
         const args: string[] = [...keyRange(prefix, last), `${limit - found.length}`];
+        if (maxBytes) args.push(`${maxBytes}`);
         let rows: [string, string, string][];
         [rows, last] = await run<[typeof rows, string?]>(LIST, keysOf(scope), args);
         for (const [key, version, value] of rows) found.push({ key, value, version });
+        if (maxBytes && charsIn(found) >= maxBytes) break;
       }
       return found;
     },

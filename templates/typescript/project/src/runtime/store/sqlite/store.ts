@@ -39,6 +39,7 @@ export const open: OpenStore = async (options) => {
   const prepare = (statement: string): Database.Statement => db.prepare(fill(statement, names));
   const get = prepare(sql.get);
   const list = prepare(sql.list);
+  const countFitting = prepare(sql.countFitting);
   const countRange = prepare(sql.countRange);
   const put = prepare(sql.put);
   const remove = prepare(sql.remove);
@@ -59,9 +60,12 @@ export const open: OpenStore = async (options) => {
 
   return {
     get: (scope, key) => run("read", () => read(scope, key)),
-    list: (scope, prefix, after, limit) =>
+    list: (scope, prefix, after, limit, maxBytes) =>
       run("read", () => {
-        return list.all([scope, Date.now(), ...keyRange(prefix, after), limit]) as Listed[];
+        const range = [scope, Date.now(), ...keyRange(prefix, after)];
+        const fitting =
+          maxBytes && (countFitting.all([...range, limit, maxBytes])[0] as RangeCheck);
+        return list.all([...range, fitting ? fitting.count : limit]) as Listed[];
       }),
     commit: (scope, { version, checks, ranges = [], writes }) =>
       run(writes.length > 0 ? "write" : "read", () => {
