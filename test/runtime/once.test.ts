@@ -82,6 +82,17 @@ it.each([
   [{ tags: new Set(["a"]) }, "Internal error"],
   [new Map(), "Internal error"],
   [[NaN], "Internal error"],
+  [
+    {
+      price: new (class Money {
+        #cents = 5;
+        get cents() {
+          return this.#cents;
+        }
+      })(),
+    },
+    "Internal error",
+  ],
   ["x".repeat(5_000_001), "MCP_MAX_RECORD_CHARS"],
   [["x".repeat(5_000_000)], "MCP_MAX_RECORD_CHARS"],
 ])("a value that the store cannot hold whole is not stored (%#)", async (value, expected) => {

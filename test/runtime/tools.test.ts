@@ -265,6 +265,22 @@ it("hides secrets in the log, wherever an error quotes them", () => {
   expect(JSON.parse(lines[0]).err).toContain("https://api.test/bot***/send?to=***&api_key=***");
 });
 
+it("hides a secret that JSON or a URL has escaped, and a token before a host", () => {
+  const lines = [];
+  const secret = 'hunter2"and\\more/+=';
+  const log = createLogger("info", (line) => lines.push(line), { DB_PASSWORD: secret });
+  log.error(new Error(`${secret} at /${encodeURIComponent(secret)}/ or https://hunter2@git.test`));
+  expect(JSON.parse(lines[0]).msg).toBe("*** at /***/ or https://***@git.test");
+});
+
+it("spells out what hides in a link's name and description", async () => {
+  const link = { type: "resource_link", uri: "files://a", name: "a\u202e", description: "\x1b[2J" };
+  const { call } = await replica({ tools: [tool("read", () => reply({ content: [link] }))] });
+  expect((await call()).content).toEqual([
+    { ...link, name: "a\\u202e", description: "\\u001b[2J" },
+  ]);
+});
+
 describe("rate limits", () => {
   it("cover lists, handshakes, task requests and requests without a valid token", async () => {
     const tools = [tool("read", () => "ran", { longRunning: true })];

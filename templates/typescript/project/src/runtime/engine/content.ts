@@ -67,6 +67,11 @@ export function plainResult(value: unknown, options: PlainOptions = {}): unknown
 export function checkedBlock(given: ContentBlock): ContentBlock {
   const block = blockSchema.parse(plainResult(given)) as ContentBlock;
   if (block.type === "text") block.text = safeText(block.text);
+  if (block.type === "resource_link") {
+    block.name = safeText(block.name);
+    block.title &&= safeText(block.title);
+    block.description &&= safeText(block.description);
+  }
   return block;
 }
 

@@ -4,6 +4,7 @@ import { stackOf } from "../engine/text.js";
 
 /** Drivers and libraries quote whole URLs and headers in their errors. */
 const URL_PASSWORD = /(:\/\/[^\s/:@"]{0,256}:)[^\s/"]{1,512}@/g;
+const URL_TOKEN = /(https?:\/\/)[\w.~%-]{1,512}@/g;
 const QUERY_VALUE = /([?&#][\w.%[\]-]{1,64}=)[^\s&"'\\]+/g;
 const AUTHORIZATION = /\b((?:Bearer|Basic) )[\w.~+/=-]{16,}/g;
 
@@ -20,10 +21,15 @@ export function secretMask(env: Record<string, string | undefined> = {}): (line:
   const secrets = Object.entries(env)
     .flatMap(([name, value = ""]) => (isSecretName(name) ? value.split(",") : []))
     .flatMap((value) => [value.trim(), value.slice(value.lastIndexOf(":") + 1).trim()])
-    .filter((value) => value.length >= MIN_SECRET_CHARS && !/^[./]/.test(value));
+    .filter((value) => value.length >= MIN_SECRET_CHARS && !/^[./]/.test(value))
+    // A line is JSON, and it may quote a URL.
+    .flatMap((value) => [
+      ...new Set([JSON.stringify(value).slice(1, -1), value, encodeURIComponent(value)]),
+    ]);
   return (line) => {
     let masked = line;
-    if (masked.includes("@")) masked = masked.replace(URL_PASSWORD, "$1***@");
+    if (masked.includes("@"))
+      masked = masked.replace(URL_PASSWORD, "$1***@").replace(URL_TOKEN, "$1***@");
     if (masked.includes("=")) masked = masked.replace(QUERY_VALUE, "$1***");
     masked = masked.replace(AUTHORIZATION, "$1***");
     for (const secret of secrets) masked = masked.replaceAll(secret, "***");

@@ -81,7 +81,17 @@ function copy(value: unknown, copying: Copying, depth: number): unknown {
   const fields = Object.entries(value).filter(
     ([, field]) => field !== undefined && typeof field !== "function",
   );
+  if (fields.length === 0 && hidesItsData(value)) {
+    throw new NotJson(`a ${value.constructor.name} without public fields`);
+  }
   return Object.fromEntries(fields.map(([key, field]) => [key, member(field, key)]));
+}
+
+/** A class with methods or getters, such as a collection, may keep all that it holds in private. */
+function hidesItsData(value: object): boolean {
+  const type: object | null = Object.getPrototypeOf(value);
+  const isPlain = type === null || Object.getPrototypeOf(type) === null;
+  return !isPlain && Reflect.ownKeys(type).some((key) => key !== "constructor");
 }
 
 export function isObject(value: unknown): value is Record<string, unknown> {
