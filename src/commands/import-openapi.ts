@@ -1,4 +1,5 @@
 import { featureNames } from "../core/answers.js";
+import { envFileOf } from "../core/answers.js";
 import { settingsOf } from "../core/api-spec.js";
 import { UsageError } from "../core/errors.js";
 import { itemName, maxToolNameLength, reservedToolNames } from "../core/names.js";
@@ -58,6 +59,8 @@ export interface ImportReport {
   baseUrl?: string;
   /** The settings that hold the credentials of the new tools. */
   settings: string[];
+  /** The file that their values go in. */
+  envFile: string;
   added: { name: string; operation: string; effect: Effect; renamedFrom?: string }[];
   /** Chosen, but imported before. */
   existing: { name: string; operation: string }[];
@@ -89,6 +92,7 @@ export async function importOpenApi(
   const report: ImportReport = {
     api: wantedName,
     settings: [],
+    envFile: envFileOf(project.answers),
     added: [],
     existing: [],
     skipped: [],
@@ -200,7 +204,11 @@ export async function importOpenApi(
   if (elsewhere.length > 0) {
     const holder = family.find((name) => imports.record(name)?.tools[elsewhere[0]!.operation])!;
     if (tools.length === 0)
-      throw cannotMove(imports.file(holder) ?? { path: apiPath(holder), urls: [] }, main.url);
+      throw cannotMove(
+        imports.file(holder) ?? { path: apiPath(holder), urls: [] },
+        main.url,
+        envFileOf(project.answers),
+      );
     report.notes.push(
       `The tools that were imported before keep the base URL of ${apiPath(holder)}.`,
     );

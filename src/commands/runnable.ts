@@ -16,10 +16,10 @@ export const unprovenAuth = ({ answers }: Project): string[] =>
 /** How to start a built project. */
 export function runnableOf(project: Project): Runnable {
   const { root, answers } = project;
-  const { interpreter, entry } = targetOf(answers).toolchain(answers);
+  const { interpreter, entry, launcher } = targetOf(answers).toolchain(answers);
   return {
     cwd: root,
-    command: interpreter ? [interpreter, entry] : [`./${entry}`],
+    command: interpreter ? [interpreter, launcher ?? entry] : [`./${entry}`],
     transports: transportsOf(answers),
     auth: authToRun(answers),
     store: answers.store,

@@ -1,6 +1,7 @@
 import { oneOf, UsageError } from "./errors.js";
 
 export const languages = ["typescript"] as const;
+export const platforms = ["node", "workers"] as const;
 export const transportChoices = ["stdio", "http", "both"] as const;
 export const storeChoices = ["sqlite", "memory", "redis", "postgres"] as const;
 export const authChoices = ["token", "oauth", "login", "custom", "none"] as const;
@@ -19,6 +20,8 @@ export interface Answers {
   id?: string;
   /** Absent means TypeScript. */
   language?: Language;
+  /** Absent means Node. */
+  platform?: (typeof platforms)[number];
   packageName: string;
   /** The name that clients see. */
   serverName: string;
@@ -43,6 +46,10 @@ export const defaultAnswers = { transport: "both", store: "sqlite", auth: "token
 export const transportsOf = ({ transport }: Pick<Answers, "transport">): ("stdio" | "http")[] =>
   transport === "both" ? ["stdio", "http"] : [transport];
 
+/** The file of this machine's secrets and settings. */
+export const envFileOf = ({ platform }: Pick<Answers, "platform">): string =>
+  platform === "workers" ? ".dev.vars" : ".env";
+
 /** Whether the store is a server, which must be running and named in `.env`. */
 export const hasDatabase = ({ store }: Pick<Answers, "store">): boolean =>
   store === "redis" || store === "postgres";
@@ -50,6 +57,7 @@ export const hasDatabase = ({ store }: Pick<Answers, "store">): boolean =>
 /** The flags that creation and `upgrade` share, as typed. */
 export interface AnswerFlags {
   language?: string;
+  platform?: string;
   transport?: string;
   store?: string;
   storeUrl?: string;
@@ -95,6 +103,11 @@ export function answersFrom(flags: AnswerFlags): Partial<Answers> {
   const answers: Partial<Answers> = {};
   if (flags.language !== undefined)
     answers.language = oneOf("--language", flags.language, languages);
+  if (flags.platform !== undefined && oneOf("--platform", flags.platform, platforms) !== "node") {
+    // A Worker has one transport and one store, so nobody is asked for them.
+    Object.assign(answers, { platform: "workers", transport: "http" });
+    if (storeUrl === undefined) answers.store = "sqlite";
+  }
   if (transport !== undefined)
     answers.transport = oneOf("--transport", transport, transportChoices);
   if (store !== undefined) answers.store = oneOf("--store", store, storeChoices);

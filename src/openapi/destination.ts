@@ -34,8 +34,8 @@ export function destinationOf(imports: Imports, apiName: string, url?: string): 
 }
 
 /** For a `--base-url` that no tool would follow. */
-export function cannotMove({ path, setting }: ApiFile, url: string): UsageError {
-  const how = setting ? `set ${setting}=${url} in .env, or edit ${path}` : `edit ${path}`;
+export function cannotMove({ path, setting }: ApiFile, url: string, envFile: string): UsageError {
+  const how = setting ? `set ${setting}=${url} in ${envFile}, or edit ${path}` : `edit ${path}`;
   return new UsageError(
     `These operations were imported before, for another base URL, and an import changes no tool. To call ${url}, ${how}.`,
   );

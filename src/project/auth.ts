@@ -1,3 +1,4 @@
+import { envFileOf } from "../core/answers.js";
 import type { Project } from "./project.js";
 import { getEnv, newSecret, setEnv, unsetEnv } from "./env.js";
 import { ensureLoginSecret, loginTodo } from "./login.js";
@@ -16,6 +17,9 @@ export function authInForce(project: Project): string | undefined {
 const tokenPairs = (project: Project): string[] =>
   (getEnv(project, "MCP_AUTH_TOKENS") ?? "").split(",").flatMap((pair) => pair.trim() || []);
 
+const whereTokenIs = ({ answers }: Project): string =>
+  `The token for HTTP clients is in ${envFileOf(answers)}.`;
+
 function addToken(project: Project, user: string): void {
   const pairs = [...tokenPairs(project), `${user}:${newSecret()}`];
   const comment = "user:token pairs. A client sends the header Authorization: Bearer TOKEN.";
@@ -31,7 +35,7 @@ function setUpNotes(project: Project): string[] {
       "HTTP lets nobody in but those whom authenticate in src/server.ts accepts, so write it first.",
     ];
   return auth === "oauth" && !getEnv(project, "MCP_OAUTH_ISSUER")
-    ? ["Set MCP_OAUTH_ISSUER in .env to serve HTTP."]
+    ? [`Set MCP_OAUTH_ISSUER in ${envFileOf(project.answers)} to serve HTTP.`]
     : [];
 }
 
@@ -40,7 +44,7 @@ export function setUpAuth(project: Project): string[] {
   if (authInForce(project) === "login") ensureLoginSecret(project);
   if (authInForce(project) !== "token") return setUpNotes(project);
   addToken(project, firstUser);
-  return ["The token for HTTP clients is in .env."];
+  return [whereTokenIs(project)];
 }
 
 /** Leaves nothing in `.env` that would overrule the answer. */
@@ -66,8 +70,8 @@ function tokenNotes(project: Project, before: string | undefined): string[] {
   }
   return [
     wasLocal
-      ? `The token for HTTP clients is in .env. That of the user "${localUser}" reaches the data stored so far.`
-      : "The token for HTTP clients is in .env.",
+      ? `${whereTokenIs(project)} That of the user "${localUser}" reaches the data stored so far.`
+      : whereTokenIs(project),
   ];
 }
 
@@ -97,7 +101,9 @@ export function changeAuth(
   const notes = isChosen ? enforceAuth(project, before) : [];
   const now = authInForce(project);
   if (now && now !== project.answers.auth) {
-    notes.push(`MCP_AUTH=${now} in .env is in force. To change that, give --auth.`);
+    notes.push(
+      `MCP_AUTH=${now} in ${envFileOf(project.answers)} is in force. To change that, give --auth.`,
+    );
   }
   if (!isChosen && now === before) return notes;
   if (now === "login") ensureLoginSecret(project);

@@ -1,20 +1,24 @@
 import { randomBytes } from "node:crypto";
+import { envFileOf } from "../core/answers.js";
 import { parseDotenv, withoutSetting, withSetting } from "../core/dotenv.js";
 import type { Project } from "./project.js";
 import { plainText, styledLike } from "../core/text.js";
 
-const header = "# Secrets and local settings. Never commit this file. See .env.example.\n";
+const header = ({ answers }: Project): string =>
+  `# Secrets and local settings. Never commit this file. See ${envFileOf(answers)}.example.\n`;
 
 export const newSecret = (): string => randomBytes(24).toString("hex");
 
-const readEnv = ({ files }: Project): string => plainText(files.read(".env") ?? header);
+const readEnv = (project: Project): string =>
+  plainText(project.files.read(envFileOf(project.answers)) ?? header(project));
 
-function writeEnv({ files }: Project, text: string): void {
-  files.write(".env", styledLike(files.read(".env") ?? "", text), 0o600);
+function writeEnv({ files, answers }: Project, text: string): void {
+  const path = envFileOf(answers);
+  files.write(path, styledLike(files.read(path) ?? "", text), 0o600);
 }
 
 /** Every new project has the file, so that the secrets that its author adds are private too. */
-export const addEnvFile = (project: Project): void => writeEnv(project, header);
+export const addEnvFile = (project: Project): void => writeEnv(project, header(project));
 
 export const getEnv = (project: Project, name: string): string | undefined =>
   parseDotenv(readEnv(project))[name];

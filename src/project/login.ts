@@ -1,4 +1,5 @@
 // The `.env` of a project whose users sign in at a provider.
+import { envFileOf } from "../core/answers.js";
 import { getEnv, newSecret, setEnv } from "./env.js";
 import type { Project } from "./project.js";
 
@@ -22,7 +23,8 @@ export function loginTodo(project: Project): string[] {
   if (missing.length === 0) return [];
   const url = setting("MCP_PUBLIC_URL") || `http://127.0.0.1:${setting("PORT") || 3000}`;
   const callback = `${url.replace(/(\/mcp)?\/*$/, "")}/login/callback`;
+  const file = envFileOf(project.answers);
   return [
-    `To serve HTTP, register an app at GitHub, Google or an OpenID Connect provider, with the callback ${callback}. Then set these in .env, as .env.example describes: ${missing.join(", ")}.`,
+    `To serve HTTP, register an app at GitHub, Google or an OpenID Connect provider, with the callback ${callback}. Then set these in ${file}, as ${file}.example describes: ${missing.join(", ")}.`,
   ];
 }

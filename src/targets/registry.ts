@@ -6,12 +6,15 @@ import { UsageError } from "../core/errors.js";
 import { findUp } from "../system/files.js";
 import type { ForeignPart } from "./foreign-part.js";
 import type { Target } from "./target.js";
-import { typescript } from "./typescript/index.js";
+import { typescript, workers } from "./typescript/index.js";
 
 const targets: Record<Language, Target> = { typescript };
 
-export const targetOf = ({ language = "typescript" }: Pick<Answers, "language">): Target =>
-  targets[language];
+export const targetOf = ({
+  language = "typescript",
+  platform,
+}: Pick<Answers, "language" | "platform">): Target =>
+  platform === "workers" ? workers : targets[language];
 
 /** The files that mark the root of a package, in any language. */
 export const manifests: string[] = Object.values(targets).map(({ manifest }) => manifest);

@@ -74,6 +74,8 @@ export interface Toolchain {
   entry: string;
   /** The program that runs `entry`. A binary has none. */
   interpreter?: string;
+  /** The script that serves `entry`, where that is no program of its own. */
+  launcher?: string;
   /** The folders in which a change calls for a new build. */
   sources: string[];
 }

@@ -8,6 +8,7 @@ export const createCommand = command(
 )
   .argument("[directory]", "where the project goes")
   .option("--name <name>", "the package name (default: from the directory)")
+  .option("--platform <platform>", "node, or workers for Cloudflare Workers (default: node)")
   .option("--tools <list>", "shop, hello, none, or your own as NAME:KIND (default: shop)");
 
 withAnswerFlags(createCommand, { showDefaults: true })

@@ -1,7 +1,7 @@
 import { relative } from "node:path";
 import type { CreateOptions, CreateRequest, Creation, Written } from "../../commands/create.js";
 import type { Step, StepName } from "../../commands/set-up.js";
-import type { Answers } from "../../core/answers.js";
+import { type Answers, envFileOf } from "../../core/answers.js";
 import { CommandError, InterruptedError } from "../../core/errors.js";
 import { shellWord } from "../../core/text.js";
 import type { Project } from "../../project/project.js";
@@ -29,6 +29,7 @@ function summary({ root, answers }: Project, tools: string[]): string {
     directory: root,
     package: answers.packageName,
     "server name": answers.serverName,
+    ...(answers.platform && { platform: answers.platform }),
     transport: answers.transport,
     store: answers.store,
     ...(answers.transport !== "stdio" && { auth: answers.auth }),
@@ -93,7 +94,9 @@ async function reportEnd(flags: CommonFlags, creation: Creation): Promise<void> 
   }
   const heading = ok ? "Next:" : "The project was kept. Once the cause is mended:";
   const unset = imported?.settings.join(", ");
-  const reminder = unset ? [`The API's credentials go in .env: ${unset}.`] : [];
+  const reminder = unset
+    ? [`The API's credentials go in ${envFileOf(project.answers)}: ${unset}.`]
+    : [];
   const text = ["", ...notes, ...reminder, heading, commandList(next)].join("\n");
   finish(flags, { ok, ...fields, steps, smoke, next }, text);
 }

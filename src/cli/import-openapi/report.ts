@@ -23,7 +23,7 @@ export function importText(report: ImportReport): string {
       : "Imported no new tool.",
     existing.length > 0 && `${existing.length} imported before: left untouched.`,
     baseUrl && `They call ${baseUrl}, as set in ${file}.`,
-    settings.length > 0 && `Their credentials go in .env: ${settings.join(", ")}.`,
+    settings.length > 0 && `Their credentials go in ${report.envFile}: ${settings.join(", ")}.`,
     ...notes,
   ];
   return lines

@@ -1,12 +1,13 @@
 import type { UpgradeReport } from "../../commands/upgrade.js";
+import { envFileOf } from "../../core/answers.js";
 import { planDiff } from "../../core/diff.js";
 import { type CommonFlags, finish, planFields, planText } from "../frame.js";
 
 export function reportUpgrade(flags: CommonFlags, { plan, ...result }: UpgradeReport): void {
   const { conflicts, kept, notes, steps, from, to } = result;
   const visible = plan.changes.filter(({ path }) => !path.startsWith(".mcp-gen/"));
-  // .env holds secrets.
-  const diff = flags.dryRun ? planDiff(visible.filter(({ path }) => path !== ".env")) : undefined;
+  const withoutSecrets = visible.filter(({ path }) => path !== envFileOf(result.answers));
+  const diff = flags.dryRun ? planDiff(withoutSecrets) : undefined;
   const next = visible[0] && !flags.dryRun ? result.next : [];
   const lines = [
     diff,

@@ -6,6 +6,7 @@ import {
 } from "../../core/answers.js";
 import { render } from "../../core/render.js";
 import { readTemplate } from "../../system/own-package.js";
+import { isOnWorkers } from "./workers.js";
 
 interface Toolchain {
   /** Gets the package manager where there is only Node. */
@@ -71,6 +72,7 @@ export function deploymentFiles(answers: Answers): [string, string][] {
   const database = hasDatabase({ store });
 
   const files: [string, string][] = [[".github/workflows/ci.yml", text("ci.yml.hbs")]];
+  if (isOnWorkers(answers)) return files;
   if (http) {
     files.push(["Dockerfile", text("Dockerfile.hbs")], [".dockerignore", text("dockerignore")]);
   }

@@ -10,6 +10,7 @@ import { addStarterSet, smokeCall, starterText } from "./starters.js";
 import { managed } from "./sync.js";
 import { withoutLayout } from "./syntax.js";
 import { toolchain } from "./toolchain.js";
+import { checkWorkersAnswers } from "./workers.js";
 
 function add(project: Project, item: Item): AddedItem {
   addItem(project, item, { inOrder: true });
@@ -44,4 +45,15 @@ export const typescript: Target = {
   openapi: () => import("./openapi-part.js"),
   bundle: () => import("./bundle/index.js"),
   foreign: async () => (await import("./foreign-part.js")).foreign,
+};
+
+/** The same language and items, on Cloudflare Workers. A bundle would run on the user's machine. */
+export const workers: Target = {
+  ...typescript,
+  label: "Workers",
+  checkAnswers(answers) {
+    checkFeatures(answers);
+    checkWorkersAnswers(answers);
+  },
+  bundle: undefined,
 };

@@ -1,4 +1,4 @@
-import { type Answers, hasDatabase, type StoreName } from "../../core/answers.js";
+import { type Answers, envFileOf, hasDatabase, type StoreName } from "../../core/answers.js";
 import { render } from "../../core/render.js";
 import { listTemplates, readTemplate } from "../../system/own-package.js";
 import { deploymentFiles } from "./deployment.js";
@@ -6,9 +6,25 @@ import { featureSettings, isOfOtherFeature, listFeatures } from "./features/sele
 import { packageJson } from "./manifest.js";
 import { serverJson } from "./registry.js";
 import { serverFile, serverPath } from "./server-file.js";
+import { isOnWorkers, workersFolder } from "./workers.js";
 
 const folder = "typescript/project";
 const featureList = "src/runtime/features.ts";
+
+/** A project for Workers has none of the files whose paths start like this. */
+const onlyOnNode = [
+  "src/runtime/hosts/node/",
+  "src/runtime/store/sqlite/store.ts",
+  "src/runtime/store/sqlite/transactions.ts",
+  "src/handler.ts",
+  "scripts/bundler/",
+  "scripts/dev",
+  "scripts/project.js",
+  "scripts/publish",
+  "rolldown.config.js",
+  "DEVELOPING.md",
+  ".env.example",
+];
 
 /** A file whose path starts like this is only in projects that meet the condition. */
 const conditions: Record<string, (answers: Answers) => boolean> = {
@@ -20,6 +36,9 @@ const conditions: Record<string, (answers: Answers) => boolean> = {
   "src/runtime/store/sqlite": ({ store }) => store === "sqlite",
   "src/runtime/store/redis": ({ store }) => store === "redis",
   "src/runtime/store/postgres": ({ store }) => store === "postgres",
+  "src/runtime/hosts/workers/": isOnWorkers,
+  "src/runtime/store/durable-object/": isOnWorkers,
+  "pnpm-workspace.yaml": ({ packageManager }) => packageManager === "pnpm",
   "src/runtime/upstream/": ({ openapi }) => Boolean(openapi),
   "scripts/inspect.js": ({ transport }) => transport === "http",
   ".yarnrc.yml": ({ packageManager }) => packageManager === "yarn",
@@ -53,6 +72,17 @@ function defaults({ transport, store, auth }: Answers): string {
   return entries[0] ? `{ ${entries.join(", ")} }` : "{}";
 }
 
+/** The template of each path on the project's platform. */
+function templatesByPath(answers: Answers): Map<string, string> {
+  const entries = (from: string): [string, string][] =>
+    listTemplates(from).map((name) => [outputPath(name), `${from}/${name}`]);
+  if (!isOnWorkers(answers)) return new Map(entries(folder));
+  const shared = entries(folder).filter(
+    ([path]) => !onlyOnNode.some((start) => path.startsWith(start)),
+  );
+  return new Map([...shared, ...entries(workersFolder)]);
+}
+
 function projectFiles(answers: Answers, wanted: (path: string) => boolean): Map<string, string> {
   const http = answers.transport !== "stdio";
   const data = {
@@ -62,6 +92,8 @@ function projectFiles(answers: Answers, wanted: (path: string) => boolean): Map<
     token: http && answers.auth === "token",
     oauth: http && answers.auth === "oauth",
     login: http && answers.auth === "login",
+    workers: isOnWorkers(answers),
+    envFile: envFileOf(answers),
     id: answers.id ?? null,
     storeUrlHelp: storeUrlHelp[answers.store],
     database: hasDatabase(answers),
@@ -70,13 +102,12 @@ function projectFiles(answers: Answers, wanted: (path: string) => boolean): Map<
     featureSettings: featureSettings(answers),
   };
   const files = new Map<string, string>();
-  for (const template of listTemplates(folder)) {
-    const path = outputPath(template);
+  for (const [path, template] of templatesByPath(answers)) {
     const selected = Object.entries(conditions).every(
       ([start, condition]) => !path.startsWith(start) || condition(answers),
     );
     if (!selected || isOfOtherFeature(path, answers) || !wanted(path)) continue;
-    const text = readTemplate(`${folder}/${template}`);
+    const text = readTemplate(template);
     files.set(path, template.endsWith(".hbs") ? render(text, data) : text);
   }
   const list = files.get(featureList);

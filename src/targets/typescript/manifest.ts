@@ -2,6 +2,7 @@ import type { Answers, StoreName } from "../../core/answers.js";
 import { inspectorVersion } from "../../core/inspector.js";
 import { manifest } from "../../system/own-package.js";
 import { featurePackages } from "./features/select.js";
+import { isOnWorkers, workersScripts, wranglerNode } from "./workers.js";
 
 /**
  * Whoever runs the package installs these: libsql is native, and the author's own SQL library shares
@@ -23,13 +24,48 @@ function pinned(names: string[]): Record<string, string> {
   );
 }
 
-/** The project's package.json, with its keys in the formatter's order. */
-export function packageJson(answers: Answers): string {
+const checks = {
+  test: "vitest run",
+  lint: "oxlint --deny-warnings && oxfmt --check",
+  format: "oxfmt",
+};
+const inspector = `@modelcontextprotocol/inspector@${inspectorVersion}`;
+
+/** What a project needs on any platform. */
+const commonPackages = (answers: Answers): string[] => [
+  "@modelcontextprotocol/server",
+  "dotenv",
+  "pino",
+  "zod",
+  ...(answers.transport === "stdio" ? [] : ["hono", "jose"]),
+  ...featurePackages(answers, "dependencies"),
+  "@modelcontextprotocol/client",
+  "@types/node",
+  "oxfmt",
+  "oxlint",
+  "typescript",
+  "vitest",
+  ...featurePackages(answers, "devDependencies"),
+];
+
+function forWorkers(answers: Answers): object {
+  return {
+    name: answers.packageName,
+    version: "0.1.0",
+    private: true,
+    description: answers.description,
+    type: "module",
+    scripts: { ...workersScripts, ...checks, inspect: `node scripts/inspect.js ${inspector}` },
+    devDependencies: pinned([...commonPackages(answers), "wrangler"]),
+    engines: { node: `>=${wranglerNode}` },
+  };
+}
+
+function forNode(answers: Answers): object {
   const http = answers.transport !== "stdio";
-  const inspector = `@modelcontextprotocol/inspector@${inspectorVersion}`;
   const drivers = installedDrivers[answers.store];
   const build = "tsc && rolldown -c";
-  const json = {
+  return {
     name: answers.packageName,
     version: "0.1.0",
     description: answers.description,
@@ -40,9 +76,7 @@ export function packageJson(answers: Answers): string {
       build: answers.registryName ? `${build} && node scripts/publish.js --server-json` : build,
       start: http ? "node build/index.js http" : "node build/index.js",
       dev: http ? "node scripts/dev.js http" : "node scripts/dev.js",
-      test: "vitest run",
-      lint: "oxlint --deny-warnings && oxfmt --check",
-      format: "oxfmt",
+      ...checks,
       typecheck: "tsc",
       inspect:
         answers.transport === "http"
@@ -52,25 +86,19 @@ export function packageJson(answers: Answers): string {
     },
     dependencies: drivers && pinned(drivers),
     devDependencies: pinned([
-      "@modelcontextprotocol/server",
-      "dotenv",
-      "pino",
-      "zod",
-      ...(http ? ["@hono/node-server", "hono", "jose"] : []),
-      ...(answers.store === "redis" ? ["@redis/client"] : []),
-      ...featurePackages(answers, "dependencies"),
-      "@modelcontextprotocol/client",
-      "@types/node",
-      "oxfmt",
-      "oxlint",
+      ...commonPackages(answers),
       "rolldown",
-      "typescript",
-      "vitest",
+      ...(http ? ["@hono/node-server"] : []),
+      ...(answers.store === "redis" ? ["@redis/client"] : []),
       ...(answers.store === "postgres" ? ["@types/pg"] : []),
-      ...featurePackages(answers, "devDependencies"),
     ]),
     engines: manifest.engines,
     mcpName: answers.registryName,
   };
+}
+
+/** The project's package.json, with its keys in the formatter's order. */
+export function packageJson(answers: Answers): string {
+  const json = isOnWorkers(answers) ? forWorkers(answers) : forNode(answers);
   return `${JSON.stringify(json, null, 2)}\n`;
 }

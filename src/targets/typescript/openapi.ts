@@ -1,3 +1,4 @@
+import { envFileOf } from "../../core/answers.js";
 import {
   type ApiSpec,
   type ApiTool,
@@ -179,8 +180,9 @@ function credentialSettings({ title, credentials }: ApiSpec, tools: ApiTool[]) {
   });
 }
 
-function listSettings({ files }: Project, api: ApiSpec): void {
-  const before = files.read(".env.example") ?? "";
+function listSettings({ files, answers }: Project, api: ApiSpec): void {
+  const path = `${envFileOf(answers)}.example`;
+  const before = files.read(path) ?? "";
   const lines = new Map([
     ...api.servers.map(({ setting, url }) => [setting, `# ${setting}=${url}`] as const),
     ...api.credentials.flatMap(settingsOf).map((setting) => [setting, `${setting}=`] as const),
@@ -191,10 +193,7 @@ function listSettings({ files }: Project, api: ApiSpec): void {
     `# ${api.title}: see ${apiPath(api.name)}.`,
     ...missing.map(([, line]) => line),
   ].join("\n");
-  files.write(
-    ".env.example",
-    styledLike(before, `${plainText(before).trimEnd()}\n\n${block}\n`.trimStart()),
-  );
+  files.write(path, styledLike(before, `${plainText(before).trimEnd()}\n\n${block}\n`.trimStart()));
 }
 
 /** Each test file loads every tool, so a file for each of 200 tools would take minutes. */

@@ -1,7 +1,7 @@
 import type { Answers } from "../../core/answers.js";
 import type { Toolchain } from "../target.js";
 
-export const toolchain = ({ packageManager, transport }: Answers): Toolchain => ({
+export const toolchain = ({ packageManager, transport, platform }: Answers): Toolchain => ({
   commands: {
     install: `${packageManager} install`,
     build: `${packageManager} run build`,
@@ -16,5 +16,6 @@ export const toolchain = ({ packageManager, transport }: Answers): Toolchain => 
   },
   entry: "build/index.js",
   interpreter: process.execPath,
+  launcher: platform === "workers" ? "scripts/serve.js" : undefined,
   sources: ["src"],
 });

@@ -17,6 +17,8 @@ export interface Host<TransportSettings> {
   /** For settings that neither `env` nor src/server.ts gives. */
   defaults: Record<string, string>;
   transportSettings: z.ZodType<TransportSettings>;
+  /** What the platform provides to `createServices`, beside the settings. */
+  bindings?: unknown;
   /** Says how else a setting can be given, for the error about a missing one. */
   otherWayToGive?(name: string): string | undefined;
   createLogger(level: string): EngineLogger;
@@ -62,7 +64,7 @@ export async function open<TransportSettings>(
     }
   }
   try {
-    const services = await project.createServices(config);
+    const services = await project.createServices(config, host.bindings);
     closers.push(() => services.close?.());
     const identity = host.identity?.(settings);
     const protocol = protocolOf(project, { info, settings, log, store, services, identity });

@@ -11,7 +11,7 @@ export interface Project {
   settings: z.ZodType<Config>;
   /** The settings that bare command-line arguments fill, in order. */
   positionals: readonly string[];
-  createServices(config: Config): Promise<Services>;
+  createServices(config: Config, bindings: unknown): Promise<Services>;
 }
 
 /** Builds the server from the author's definitions and features, and what a host has opened. */

@@ -25,6 +25,8 @@ export interface RouteOptions {
   authenticators?: Record<string, AuthenticatorFactory>;
   /** Another app passes requests on, from a path that we may not know. */
   isMounted?: boolean;
+  /** For a host that has a known caller's requests answered somewhere else. */
+  endpoint?: typeof createEndpoint;
 }
 
 /** The whole HTTP surface, on web-standard requests. */
@@ -41,14 +43,15 @@ export async function createRoutes(
   protocol: Protocol,
   settings: HttpSettings,
   publicUrl: URL,
-  { config = {} as Config, env = {}, authenticators, isMounted }: RouteOptions = {},
+  options: RouteOptions = {},
 ): Promise<Routes> {
+  const { config = {} as Config, env = {}, authenticators, isMounted } = options;
   const { engine } = protocol;
   const { services, log, additions } = engine;
   const serverParts = { ...(additions.serverParts as FeatureServerParts), services, config, log };
   const authParts = { engine, settings, publicUrl, env, serverParts };
   const auth = await createAuthenticator(authParts, authenticators);
-  const endpoint = createEndpoint(protocol, auth.metadata?.url);
+  const endpoint = (options.endpoint ?? createEndpoint)(protocol, auth.metadata?.url);
   const disallowed = originCheck(publicUrl, settings);
   const isReady = readinessCheck(engine, auth.ready);
   const mcpPaths = [...new Set(["/mcp", publicUrl.pathname])];

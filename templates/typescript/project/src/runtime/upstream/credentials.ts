@@ -61,7 +61,7 @@ export function chooseSecrets(api: string, alternatives: Credential[][]): Secret
   }
   const wanted = alternatives.map((each) => [...new Set(each.flatMap(settingsOf))].join(" and "));
   throw new ToolError(
-    `This server has no credentials for ${api}, so nothing was sent. Its operator must set ${[...new Set(wanted)].join(", or ")} in .env and restart it.`,
+    `This server has no credentials for ${api}, so nothing was sent. Its operator must set ${[...new Set(wanted)].join(", or ")} in its settings and restart it.`,
   );
 }
 

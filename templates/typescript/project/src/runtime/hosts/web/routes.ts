@@ -1,5 +1,5 @@
 import type { AuthenticatorFactory } from "../../http/auth.js";
-import { createRoutes, type Routes } from "../../http/routes.js";
+import { createRoutes, type RouteOptions, type Routes } from "../../http/routes.js";
 import type { HttpSettings } from "../../http/settings.js";
 import type { Opened } from "../open.js";
 
@@ -14,9 +14,9 @@ declare module "../feature.js" {
 export function routesOf(
   { protocol, project, config, env, transportSettings }: Opened<HttpSettings>,
   publicUrl: URL,
-  isMounted: boolean = false,
+  ofHost: Pick<RouteOptions, "isMounted" | "endpoint"> = {},
 ): Promise<Routes> {
   const authenticators = Object.assign({}, ...project.features.map((each) => each.authenticators));
-  const options = { config, env, authenticators, isMounted };
+  const options = { config, env, authenticators, ...ofHost };
   return createRoutes(protocol, transportSettings, publicUrl, options);
 }

@@ -77,7 +77,8 @@ async function start(wiring: Wiring): Promise<Started> {
         "MCP_AUTH is none, and a mounted handler cannot know who can reach it. Choose a kind of auth, or set MCP_ALLOW_UNAUTHENTICATED=true if the app that mounts it authenticates.",
       );
     }
-    return { opened, routes: await routesOf(opened, publicUrlOf(http, http.PORT), true) };
+    const routes = await routesOf(opened, publicUrlOf(http, http.PORT), { isMounted: true });
+    return { opened, routes };
   } catch (error) {
     await opened.close();
     throw error;

@@ -1,0 +1,45 @@
+// What sets a project for Cloudflare Workers apart from one for Node.
+import type { Answers } from "../../core/answers.js";
+import { UsageError } from "../../core/errors.js";
+import { isNewer } from "../../core/version.js";
+
+export const isOnWorkers = ({ platform }: Answers): boolean => platform === "workers";
+
+/** The oldest Node that Wrangler runs on. */
+export const wranglerNode = "22.19.0";
+
+/** Its files are added to the project template's, and replace those of the same path. */
+export const workersFolder = "typescript/workers";
+
+const typecheck = "wrangler types && tsc";
+
+export const workersScripts = {
+  build: `${typecheck} && wrangler deploy --dry-run --outdir build`,
+  start: "node scripts/serve.js",
+  dev: "wrangler dev",
+  deploy: `${typecheck} && wrangler deploy`,
+  typecheck,
+};
+
+function refusal(answers: Answers): string | undefined {
+  const { language = "typescript", transport, store, registryName } = answers;
+  if (language !== "typescript") return "--platform workers needs --language typescript.";
+  if (transport !== "http") {
+    return `A Worker serves only HTTP, so --transport ${transport} needs a project for Node.`;
+  }
+  if (store !== "sqlite") {
+    return `A Worker keeps its records in SQLite Durable Objects, so the ${store} store needs a project for Node.`;
+  }
+  if (registryName) {
+    return "--registry-name describes an npm package that users start, and a Worker is none.";
+  }
+  if (isNewer(wranglerNode, process.versions.node)) {
+    return `A Workers project needs Node ${wranglerNode} or later for Wrangler, and this is Node ${process.versions.node}. Nothing was written.`;
+  }
+  return undefined;
+}
+
+export function checkWorkersAnswers(answers: Answers): void {
+  const reason = refusal(answers);
+  if (reason) throw new UsageError(reason);
+}
