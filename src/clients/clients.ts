@@ -24,6 +24,12 @@ export interface Client {
   projectPrefix: string;
   /** Whether a stdio entry names its `type`. */
   typedStdio: boolean;
+  /** How `env` in an entry names a variable of the client's own environment. */
+  variable?(name: string): string;
+  /** Or else the key of an entry that lists such variables. With neither, none is passed on. */
+  forwardKey?: string;
+  /** Whether only the client's own command may change its user file. */
+  writesUserFile?: boolean;
   /** An HTTP entry. The token is named by its variable, never written. Absent: stdio only. */
   http?(url: string, tokenVariable: string | undefined): Record<string, unknown>;
   /** What the user still has to do before the client uses the entry. */
@@ -60,6 +66,8 @@ export const clients: Record<ClientName, Client> = {
     refuses: ["comments", "trailing commas"],
     projectPrefix: "${CLAUDE_PROJECT_DIR:-.}/",
     typedStdio: true,
+    variable: (name) => `\${${name}}`,
+    writesUserFile: true,
     http: (url, token) => ({ type: "http", url, ...bearer(token) }),
     next: {
       project: "Start Claude Code in the project's folder and approve the server.",
@@ -85,6 +93,7 @@ export const clients: Record<ClientName, Client> = {
     refuses: [],
     projectPrefix: "${workspaceFolder}/",
     typedStdio: true,
+    variable: (name) => `\${env:${name}}`,
     http: (url, token) => ({ url, ...bearer(token && `env:${token}`) }),
     next: { project: "Open the project's folder in Cursor.", user: "Restart Cursor." },
   },
@@ -97,6 +106,7 @@ export const clients: Record<ClientName, Client> = {
     refuses: [],
     projectPrefix: "${workspaceFolder}/",
     typedStdio: true,
+    variable: (name) => `\${env:${name}}`,
     http: (url, token) => ({ type: "http", url, ...bearer(token && `env:${token}`) }),
     next: {
       project: 'Open the project\'s folder in VS Code and run "MCP: List Servers".',
@@ -112,6 +122,7 @@ export const clients: Record<ClientName, Client> = {
     refuses: ["trailing commas", "BOM"],
     projectPrefix: "",
     typedStdio: false,
+    variable: (name) => `\${${name}}`,
     http: (url, token) => ({ type: "http", url, ...bearer(token) }),
     next: {
       project: "Start Gemini CLI in the project's folder and trust that folder.",
@@ -127,6 +138,7 @@ export const clients: Record<ClientName, Client> = {
     refuses: [],
     projectPrefix: "",
     typedStdio: false,
+    forwardKey: "env_vars",
     http: (url, token) => ({ url, ...(token && { bearer_token_env_var: token }) }),
     next: {
       project: "Start Codex in the project's folder and trust that folder.",

@@ -27,13 +27,17 @@ export interface Ownership {
 
 const maxConfigMb = 32;
 
-/** Text to text: gives `name` its entry in a config file of `client`. Throws Uneditable. */
+/**
+ * Text to text: gives `name` its entry in a config file of `client`. Throws Uneditable.
+ * `complete` has the last word on the entry, whether that is new or merged.
+ */
 export function editConfig(
   client: Client,
   text: string,
   name: string,
   fresh: Entry,
   { isOurs, replace }: Ownership = { isOurs: () => true },
+  complete: (entry: Entry) => Entry = (entry) => entry,
 ): Edit {
   if (Buffer.byteLength(text) > maxConfigMb * 2 ** 20) {
     throw new Uneditable(`it is larger than ${maxConfigMb} MB`);
@@ -56,13 +60,14 @@ export function editConfig(
   });
 
   const present = document.entry;
-  if (!present) return result("added", fresh);
+  if (!present) return result("added", complete(fresh));
   if (!isOurs(present)) {
     if (!replace) throw new NameTaken(`its entry "${name}" may be another server`);
     // Its headers and variables are that server's secrets, and must not be sent to this one.
-    return result("updated", fresh);
+    return result("updated", complete(fresh));
   }
-  const { entry, dropped } = mergeEntry(present, fresh);
+  const { entry: merged, dropped } = mergeEntry(present, fresh);
+  const entry = complete(merged);
   if (isDeepStrictEqual(entry, present)) {
     return result(bom + body === text ? "unchanged" : "updated", entry, body);
   }

@@ -1,24 +1,56 @@
 import { existsSync } from "node:fs";
-import { isAbsolute, join } from "node:path";
+import { basename, isAbsolute, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Scope } from "../core/client-names.js";
 import type { Client } from "./clients.js";
 import { isObject } from "../core/json.js";
 import type { Entry } from "./document.js";
+import type { Launch } from "./launch.js";
+import { ownArgumentsAt } from "./settings.js";
 
 /** How a client reaches the server. */
 export type Connection =
-  | { transport: "stdio"; node: string; root: string; script: string; args: string[] }
+  | { transport: "stdio"; interpreter?: string; root: string; script: string; args: string[] }
   | { transport: "http"; url: string; tokenVariable: string | undefined };
 
 export function buildEntry(client: Client, scope: Scope, connection: Connection): Entry {
   if (connection.transport === "http")
     return client.http!(connection.url, connection.tokenVariable);
-  const { node, root, script, args } = connection;
+  const { interpreter, root, script, args } = connection;
   // A desktop application lacks the shell's PATH, while a committed file must suit every checkout.
-  const [command, path] =
-    scope === "user" ? [node, join(root, script)] : ["node", client.projectPrefix + script];
-  return { ...(client.typedStdio && { type: "stdio" }), command, args: [path, ...args] };
+  const inProject = interpreter
+    ? [basename(interpreter, ".exe").replace(/^node.*/, "node"), client.projectPrefix + script]
+    : [(client.projectPrefix || "./") + script];
+  const anywhere = [...(interpreter ? [interpreter] : []), join(root, script)];
+  const [command, ...rest] = scope === "user" ? anywhere : inProject;
+  return { ...(client.typedStdio && { type: "stdio" }), command, args: [...rest, ...args] };
+}
+
+/** Gives a stdio entry new values. Its launcher stays, as do the variables that are not named. */
+export function withLaunch(client: Client, entry: Entry, script: string, launch: Launch): Entry {
+  const { args, env, forwarded, saved } = launch;
+  const result = { ...entry };
+  if (args.length > 0) {
+    const present = Array.isArray(entry.args) ? entry.args : [];
+    result.args = [...present.slice(0, ownArgumentsAt(present, script)), ...args];
+  }
+  const named = [...Object.keys({ ...env, ...saved }), ...forwarded];
+  if (named.length === 0) return result;
+
+  // An old value in the entry would win over the new one in .env.
+  const { variable, forwardKey } = client;
+  const others = Object.entries(isObject(entry.env) ? entry.env : {}).filter(
+    ([name]) => !named.includes(name),
+  );
+  const references = variable ? forwarded.map((name) => [name, variable(name)]) : [];
+  result.env = { ...Object.fromEntries([...others, ...references]), ...env };
+  if (isDeepStrictEqual(result.env, {})) delete result.env;
+  if (forwardKey) {
+    const listed = Array.isArray(entry[forwardKey]) ? entry[forwardKey] : [];
+    result[forwardKey] = [...listed.filter((name) => !named.includes(name)), ...forwarded];
+    if (isDeepStrictEqual(result[forwardKey], [])) delete result[forwardKey];
+  }
+  return result;
 }
 
 export function urlOf({ url, httpUrl }: Entry): string | undefined {

@@ -24,10 +24,10 @@ function runsScript(entry: Entry, root: string, script: string, scope: Scope): b
     scope === "project" ? path.replace(projectVariable, () => root) : path;
   const cwd = expand(typeof entry.cwd === "string" ? entry.cwd : ".");
   // Another program, such as docker or ssh, may take a relative path from somewhere else.
-  const knowsFolder = isNode(entry.command) && (scope === "project" || isAbsolute(cwd));
+  const knowsFolder = scope === "project" || isAbsolute(cwd);
   return [entry.command, ...(Array.isArray(entry.args) ? entry.args : [])]
     .map((word) => expand(String(word)))
-    .filter((path) => isAbsolute(path) || knowsFolder)
+    .filter((path, at) => isAbsolute(path) || (knowsFolder && (at === 0 || isNode(entry.command))))
     .some((path) => real(resolve(root, cwd, path)) === real(join(root, script)));
 }
 

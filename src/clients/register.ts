@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { ClientName, Scope } from "../core/client-names.js";
 import { UsageError } from "../core/errors.js";
 import { changeFile, type Change } from "../core/plan.js";
@@ -9,7 +10,9 @@ import { addCommand, changeByHand } from "./claude-code.js";
 import { clients, type Machine } from "./clients.js";
 import { Uneditable, type Entry } from "./document.js";
 import { editConfig, NameTaken, snippet, type Edit, type Ownership } from "./edit.js";
-import { buildEntry, type Connection } from "./entry.js";
+import { buildEntry, type Connection, withLaunch } from "./entry.js";
+import { type Given, type Launch, placeValues } from "./launch.js";
+import { givenBy } from "./settings.js";
 
 export interface Request extends Ownership {
   client: ClientName;
@@ -17,6 +20,7 @@ export interface Request extends Ownership {
   name: string;
   root: string;
   connection: Connection;
+  given: Given;
 }
 
 export interface Registration {
@@ -33,6 +37,10 @@ export interface Registration {
 export interface PlannedRegistration {
   registration: Registration;
   changes: Change[];
+  /** The secrets that belong in the project's `.env`. */
+  saved: Record<string, string>;
+  /** The settings that the entry gives the server, with those that it had before. */
+  gives: string[];
   /** The client's own command that makes the change, where the file is not ours to write. */
   command?: string[];
 }
@@ -49,11 +57,15 @@ export const userFile = (client: ClientName): string =>
 
 /** Works out one client's change, and writes nothing. A refusal carries the entry to add by hand. */
 export function planRegistration(request: Request): PlannedRegistration {
-  const { scope, name, root, connection } = request;
+  const { scope, name, root, connection, given } = request;
   const client = clients[request.client];
   const path = scope === "user" ? userFile(request.client) : client.projectFile!;
   const file = resolve(root, path);
-  const entry = buildEntry(client, scope, connection);
+  const { launch, shown, notes } = placeValues(given, { client, scope, root, file });
+  const script = connection.transport === "stdio" ? connection.script : "";
+  const complete = (values: Launch) => (base: Entry) => withLaunch(client, base, script, values);
+  const fresh = buildEntry(client, scope, connection);
+  const entry = complete(shown)(fresh);
   const refusal = (problem: string, remedy: string) => {
     const lines = snippet(client, name, entry);
     const message = `${problem} ${remedy}, or add this entry yourself:\n\n${lines}`;
@@ -67,7 +79,7 @@ export function planRegistration(request: Request): PlannedRegistration {
   let edit: Edit;
   try {
     before = readText(file);
-    edit = editConfig(client, before ?? "", name, entry, request);
+    edit = editConfig(client, before ?? "", name, fresh, request, complete(launch));
   } catch (error) {
     if (error instanceof UsageError) throw refusal(error.message, "Run the command again");
     if (!(error instanceof Uneditable)) throw error;
@@ -88,17 +100,20 @@ export function planRegistration(request: Request): PlannedRegistration {
     file,
     status,
     entry,
-    notes: [...warnings, client.next[scope]!],
+    notes: [...warnings, ...notes, client.next[scope]!],
   };
-  if (status === "unchanged") return { registration, changes: [] };
-  if (request.client === "claude-code" && scope === "user") {
+  const gives = givenBy(edit.entry, script, given.settings ?? []);
+  const planned = { registration, saved: launch.saved, gives };
+  if (status === "unchanged") return { ...planned, changes: [] };
+  if (client.writesUserFile && scope === "user") {
     if (status === "updated") throw changeByHand(file, name, entry, edit.entry);
-    return { registration, changes: [], command: addCommand(name, entry) };
+    return { ...planned, changes: [], command: addCommand(name, entry) };
   }
   // Other servers' secrets may join a per-user file later.
-  const isPrivate = edit.holdsSecret || (scope === "user" && before === undefined);
+  const getsSecret = !isDeepStrictEqual(launch, shown);
+  const isPrivate = getsSecret || edit.holdsSecret || (scope === "user" && before === undefined);
   const mode = isPrivate ? 0o600 : undefined;
-  return { registration, changes: changeFile(path, before, text, mode) };
+  return { ...planned, changes: changeFile(path, before, text, mode) };
 }
 
 function leadsOutside(root: string, file: string): boolean {

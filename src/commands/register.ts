@@ -3,21 +3,23 @@ import { join, resolve } from "node:path";
 import { runAddCommand } from "../clients/claude-code.js";
 import { clients } from "../clients/clients.js";
 import type { Connection } from "../clients/entry.js";
+import { isShortLived, lastingPath } from "../clients/interpreter.js";
 import { isOurs } from "../clients/ownership.js";
 import { planRegistration, type PlannedRegistration, userFile } from "../clients/register.js";
+import { askForSettings, checkArguments, missingText, type Setting } from "../clients/settings.js";
 import { transportsOf } from "../core/answers.js";
 import type { ClientName, Scope } from "../core/client-names.js";
 import { UsageError } from "../core/errors.js";
 import { serverNameFrom } from "../core/names.js";
-import type { Plan } from "../core/plan.js";
+import type { Change, Plan } from "../core/plan.js";
 import type { Project } from "../project/project.js";
 import { applyPlan } from "../system/apply.js";
 import { withLock } from "../system/lock.js";
-import { findProject } from "../project/find.js";
+import { findProject, requireProject } from "../project/find.js";
 import { mcpGenCommand } from "../system/self.js";
 import { transaction, type TransactionOptions } from "../system/transaction.js";
 import { removeTemporary } from "../system/write.js";
-import { getEnv } from "../project/env.js";
+import { getEnv, setEnv } from "../project/env.js";
 import { findForeign, manifests, targetOf } from "../targets/registry.js";
 
 export type Transport = Connection["transport"];
@@ -28,6 +30,12 @@ export interface RegisterOptions {
   name?: string;
   url?: string;
   replace?: boolean;
+  /** For a stdio server. Relative paths in them are meant from `cwd`. */
+  env?: Record<string, string>;
+  args?: string[];
+  cwd?: string;
+  /** Gives values for required settings that have none, or throws. Without it, a note names them. */
+  supply?(missing: Setting[]): Promise<Record<string, string>>;
 }
 
 /** A server, as far as a client needs to know it. */
@@ -37,7 +45,13 @@ export interface Server {
   /** The first is the default. */
   transports: Transport[];
   script: string | undefined;
+  /** The program that runs `script`. A binary has none. */
+  interpreter: string | undefined;
   args: string[];
+  /** Absent for a server that we did not generate. */
+  project?: Project;
+  /** Absent until the built server has been asked, and if it cannot say. */
+  settings?: Setting[];
   url: string | undefined;
   needsToken: boolean;
 }
@@ -49,11 +63,14 @@ export function describeProject(project: Project): Server {
   const listening = `http://${host.includes(":") ? `[${host}]` : host}:${setting("PORT") ?? 3000}`;
   // With OAuth, a client compares this URL with the one that the server announces, so spell it alike.
   const url = (setting("MCP_PUBLIC_URL") ?? listening).replace(/\/+$/, "");
+  const { entry, interpreter } = targetOf(answers).toolchain(answers);
   return {
     root,
+    project,
     name: answers.serverName,
     transports: transportsOf(answers),
-    script: targetOf(answers).toolchain(answers).entry,
+    script: entry,
+    interpreter,
     args: ["stdio"],
     url: URL.parse(url)?.pathname === "/" ? `${url}/mcp` : url,
     needsToken: ["token", "custom"].includes(setting("MCP_AUTH")?.toLowerCase() ?? answers.auth),
@@ -71,6 +88,7 @@ export async function findServer(cwd: string): Promise<Server> {
     name: serverNameFrom(name),
     transports: ["stdio", "http"],
     script: entry,
+    interpreter: process.execPath,
     args: [],
     url: undefined,
     needsToken: false,
@@ -100,9 +118,15 @@ function connect(server: Server, name: string, options: RegisterOptions): Connec
   }
   if (transport === "stdio") {
     if (options.url) throw new UsageError("--url goes with --transport http, not stdio.");
-    if (script) return { transport, node: process.execPath, root, script, args };
+    const interpreter = server.interpreter && lastingPath(server.interpreter);
+    if (script) return { transport, interpreter, root, script, args };
     throw new UsageError(
       `${join(root, "package.json")} has no single "bin" and no "main" that starts the server. Add one, or pass --url.`,
+    );
+  }
+  if (options.args?.length || Object.keys(options.env ?? {}).length) {
+    throw new UsageError(
+      "--env and arguments go with stdio: a client does not start an HTTP server. Give them where you start it.",
     );
   }
   const url = options.url ?? server.url;
@@ -122,6 +146,8 @@ export interface RegisterPlan {
   steps: PlannedRegistration[];
   /** What is left to do, whichever the client. */
   notes: string[];
+  /** The required settings that some client would not give the server. */
+  missing: Setting[];
 }
 
 const scopeOf = (client: ClientName, { scope }: RegisterOptions): Scope =>
@@ -134,6 +160,12 @@ function planRegister(server: Server, names: ClientName[], options: RegisterOpti
     throw new UsageError(`Not all clients accept --name "${name}". Try ${serverNameFrom(name)}.`);
   }
   const connection = connect(server, name, options);
+  const { project, settings } = server;
+  const { env = {}, args: typed = [], cwd = root } = options;
+  // The entry names the transport already.
+  const args = project && typed[0] === "stdio" ? typed.slice(1) : typed;
+  if (settings) checkArguments(args, settings);
+  const given = { env, args, cwd, settings, readsEnvFile: Boolean(project) };
   const steps = names.map((client) => {
     checkClient(client, connection.transport, options.scope);
     const scope = scopeOf(client, options);
@@ -143,6 +175,7 @@ function planRegister(server: Server, names: ClientName[], options: RegisterOpti
       name,
       root,
       connection,
+      given,
       isOurs: (present) => isOurs(present, server, scope, connection),
       replace: options.replace,
     });
@@ -158,8 +191,41 @@ function planRegister(server: Server, names: ClientName[], options: RegisterOpti
     }
   } else if (!existsSync(join(root, connection.script))) {
     notes.push(`${connection.script} does not exist yet: build the project first.`);
+  } else if (project && !settings) {
+    notes.push("Required settings were not checked: the built server does not answer --describe.");
   }
-  return { plan: { root, changes: steps.flatMap((step) => step.changes) }, steps, notes };
+  const program = connection.transport === "stdio" && connection.interpreter;
+  if (program && isShortLived(program) && names.some((each) => scopeOf(each, options) === "user")) {
+    notes.push(`${program} belongs to one version: register again after you remove that version.`);
+  }
+
+  const isMissing = ({ name, required }: Setting): boolean =>
+    required &&
+    !getEnv(project!, name) &&
+    steps.some(({ gives, saved }) => !gives.includes(name) && !saved[name]);
+  const missing = settings?.filter(isMissing) ?? [];
+  if (missing.length > 0) notes.push(missingText(missing));
+  const changes = [...envChanges(root, steps), ...steps.flatMap((step) => step.changes)];
+  return { plan: { root, changes }, steps, notes, missing };
+}
+
+function envChanges(root: string, steps: PlannedRegistration[]): Change[] {
+  const secrets = steps.flatMap(({ saved }) => Object.entries(saved));
+  if (secrets.length === 0) return [];
+  // Read anew, since another command may have changed .env while this one waited.
+  const project = requireProject(root, manifests);
+  for (const [name, value] of secrets) setEnv(project, name, value);
+  return project.files.changes();
+}
+
+/** Asks a built stdio server of ours what it must be given. */
+async function withSettings(server: Server, options: RegisterOptions): Promise<Server> {
+  const connection = connect(server, server.name, options);
+  if (!server.project || connection.transport !== "stdio") return server;
+  const { root, script, interpreter } = connection;
+  if (!existsSync(join(root, script))) return server;
+  const command = [...(interpreter ? [interpreter] : []), join(root, script)];
+  return { ...server, settings: await askForSettings(command, root) };
 }
 
 async function applyRegister({ plan, steps }: RegisterPlan): Promise<void> {
@@ -174,10 +240,14 @@ async function applyRegister({ plan, steps }: RegisterPlan): Promise<void> {
 
 /** Writes the entries, while other commands wait: other projects share the user's files. */
 export async function register(
-  server: Server,
+  found: Server,
   names: ClientName[],
-  options: RegisterOptions & TransactionOptions,
+  typed: RegisterOptions & TransactionOptions,
 ): Promise<RegisterPlan> {
+  const server = await withSettings(found, typed);
+  const { missing } = planRegister(server, names, typed);
+  const supplied = missing.length > 0 ? await typed.supply?.(missing) : {};
+  const options = { ...typed, env: { ...typed.env, ...supplied } };
   // Plan once without locks, so that a refusal creates no folder.
   const preview = planRegister(server, names, options);
   if (options.dryRun) return preview;
@@ -194,6 +264,7 @@ export async function register(
     await applyRegister(planned);
     return planned;
   }
-  if (inUserScope.length === names.length) return write(locks);
+  const savesSecret = preview.steps.some(({ saved }) => Object.keys(saved).length > 0);
+  if (inUserScope.length === names.length && !savesSecret) return write(locks);
   return transaction(server.root, options, () => write(locks));
 }

@@ -1,0 +1,27 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, realpathSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { findUp } from "../system/files.js";
+import type { Setting } from "./settings.js";
+
+const secretName =
+  /token(?!s|iz)|auth.tokens|secret|passw|passphrase|credential|webhook|cookie|authorization|(api|access|private).?key|(^|[_-])(keys?|pat|pass|pwd|auth|dsn)$/i;
+const urlWithSecret = /:\/\/[^/\s]*:[^/\s]*@|:\/\/.*[?&][\w-]*(token|key|secret|password|sig)=/i;
+
+/** A server's own word on a setting counts. Of any other, the name is all we know. */
+export function isSecret(name: string | undefined, value: string, setting?: Setting): boolean {
+  if (!value || /^\$\{[\w:]+\}$/.test(value)) return false;
+  if (urlWithSecret.test(value)) return true;
+  return setting?.secret ?? (name !== "MCP_AUTH" && secretName.test(name ?? ""));
+}
+
+/** Whether git tracks the file, or `git add` would. A link stands for the file that it leads to. */
+export function gitWouldTrack(file: string): boolean {
+  let present = file;
+  while (!existsSync(present)) present = dirname(present);
+  const real = join(realpathSync(present), relative(present, file));
+  const cwd = present === file ? dirname(real) : realpathSync(present);
+  if (!findUp(".git", cwd)) return false;
+  // This also fails for a tracked file that a pattern matches, and where git cannot be run.
+  return spawnSync("git", ["check-ignore", "--quiet", "--", real], { cwd }).status !== 0;
+}
