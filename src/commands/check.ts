@@ -10,6 +10,7 @@ import { surveyProject } from "../check/survey-project.js";
 import { surveyStdio } from "../check/survey-stdio.js";
 import type { ToolCall } from "../check/tool-list.js";
 import type { Endpoint } from "../check/wire/http.js";
+import { askForSettings } from "../clients/settings.js";
 import { UsageError } from "../core/errors.js";
 import { isNewer } from "../core/version.js";
 import type { Project } from "../project/project.js";
@@ -82,8 +83,11 @@ export async function check(options: CheckOptions): Promise<CheckReport> {
 /** Repeats the smoke test of the project's creation. */
 export async function checkWithInspector({ cwd, storeUrl }: CheckOptions): Promise<SmokeReport> {
   const { project, runnable, notes } = builtProject(cwd);
+  // The Inspector hands a stdio server only the variables that it is told to.
+  const settings = (await askForSettings(runnable.command, runnable.cwd)) ?? [];
   const result = await smokeTest({
     ...runnable,
+    env: Object.fromEntries(settings.map(({ name }) => [name, process.env[name] ?? ""])),
     inspector: fetchInspector(),
     call: targetOf(project.answers).items.smokeCall(project),
     storeUrl,

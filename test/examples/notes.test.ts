@@ -101,6 +101,8 @@ test("bundled, it serves the folder that its user picks", { timeout: 180_000 }, 
   const env = { MCP_GEN_CACHE_DIR: cache };
   const { json, stderr } = await mcpGen(["bundle", "--json"], { cwd: root, env });
   expect(json.ok, stderr).toBe(true);
+  const given = { cwd: root, env: { ...env, NOTES_DIR: vault } };
+  expect((await mcpGen(["check", "--inspector"], given)).exitCode).toBe(0);
   const folder = scratch();
   await unpackExtension({ mcpbPath: json.file, outputDir: folder, silent: true });
   const launch = await getMcpConfigForManifest({

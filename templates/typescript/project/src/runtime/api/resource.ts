@@ -8,7 +8,8 @@ export interface ResourceDefinition<
 > extends ItemDefinition {
   /** A fixed URI, or a template such as `shop://orders/{order_id}`. */
   uri: string;
-  mimeType?: string;
+  /** A template that serves several types gives a function of its variables. */
+  mimeType?: string | ((variables: z.output<Variables>) => string | undefined);
   annotations?: Annotations;
   /** Checks the template's variables, once they are percent-decoded. A template needs it. */
   variables?: Variables;

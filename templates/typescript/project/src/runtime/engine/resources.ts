@@ -18,7 +18,10 @@ export function readResource(
     const values = await parseArguments(variables, fromText(matched, variables.json, settings));
     const value = await definition.read(values as Record<string, unknown>, ctx);
     if (value === undefined) throw new Refusal("not_found", "Resource not found.");
-    const resource = { ...contentsOf(uri, value, definition.mimeType), _meta: definition._meta };
+    const { mimeType } = definition;
+    const type =
+      typeof mimeType === "function" ? mimeType(values as Record<string, unknown>) : mimeType;
+    const resource = { ...contentsOf(uri, value, type), _meta: definition._meta };
     checkSize(
       [{ type: "resource", resource }],
       definition.maxResultChars ?? settings.MCP_MAX_RESOURCE_CHARS,
@@ -42,14 +45,13 @@ function contentsOf(uri: string, value: unknown, mimeType?: string): ResourceCon
 /** What one definition adds to `resources/list`. */
 export async function listedResources(
   request: UserRequest,
-  { definition, isTemplate }: Resource,
+  { definition, isTemplate, mimeType }: Resource,
 ): Promise<ListedResource[]> {
   const {
     uri,
     name,
     title,
     description,
-    mimeType,
     annotations,
     icons,
     _meta,

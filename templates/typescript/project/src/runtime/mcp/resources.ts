@@ -74,8 +74,8 @@ function listTemplates(
     refuseCursor(incoming.params.cursor);
     const templates = resources.filter(({ isTemplate }) => isTemplate);
     const resourceTemplates = (await visibleOf(request, "resource", templates)).map(
-      ({ definition }) => {
-        const { uri, name, title, description, mimeType, annotations, icons, _meta } = definition;
+      ({ definition, mimeType }) => {
+        const { uri, name, title, description, annotations, icons, _meta } = definition;
         return { uriTemplate: uri, name, title, description, mimeType, annotations, icons, _meta };
       },
     );

@@ -6,6 +6,8 @@ import { Input } from "./input.js";
 export interface Resource {
   definition: ResourceDefinition;
   isTemplate: boolean;
+  /** The type of all that it serves, if there is one. */
+  mimeType?: string;
   variables: Input;
 }
 
@@ -25,6 +27,7 @@ export function prepareResources(definitions: ResourceDefinition[]): Resource[] 
     const unchecked = names.find((name) => !variables.json.properties![name]);
     if (unchecked) throw new Error(`{${unchecked}} needs a schema in variables`);
     if (definition.list && names.length === 0) throw new Error("only a template can have a list");
-    return { definition, isTemplate: names.length > 0, variables };
+    const mimeType = typeof definition.mimeType === "string" ? definition.mimeType : undefined;
+    return { definition, isTemplate: names.length > 0, mimeType, variables };
   });
 }
