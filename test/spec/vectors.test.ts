@@ -92,6 +92,19 @@ each("configurations", ({ declared, environment, configuration }) => {
   expect(identity.configuration).toBe(configuration);
 });
 
+test("a setting that is marked as a path is another one in another folder", () => {
+  onTestFinished(() => void (vi.unstubAllEnvs(), vi.restoreAllMocks()));
+  const settings = z.object({ NOTES_DIR: z.string().meta({ path: "directory" }).optional() });
+  function configuration(cwd, value) {
+    vi.spyOn(process, "cwd").mockReturnValue(cwd);
+    vi.stubEnv("NOTES_DIR", value);
+    return identityOf({ transport: "stdio", storeUrl: "sqlite:", settings }).configuration;
+  }
+  expect(configuration("/a", "notes")).not.toBe(configuration("/b", "notes"));
+  expect(configuration("/a", "notes")).toBe(configuration("/b", "/a/notes"));
+  expect(configuration("/a", "~/notes")).toBe(configuration("/b", "~/notes"));
+});
+
 each("forwarded-keys", async ({ user, recordName, meaning, install, forwarded, ...identity }) => {
   const store = memoryStore();
   await new Scope(store, null).commit([], [put("install", install)]);

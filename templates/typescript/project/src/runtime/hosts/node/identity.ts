@@ -1,9 +1,10 @@
 import { homedir, hostname } from "node:os";
-import { resolve } from "node:path";
+import { isAbsolute, resolve } from "node:path";
 import { z } from "zod";
 import { apiSettings } from "../../api/api-settings.js";
 import type { Identity } from "../../engine/installation.js";
 import { fingerprint } from "../../store/ids.js";
+import { isObject } from "../../store/json.js";
 
 /** The names that the author's source reads from `process.env`. rolldown.config.js defines it. */
 declare const NAMES_IN_SOURCE: string[] | undefined;
@@ -43,7 +44,13 @@ function configurationOf(settings: z.ZodType): string {
   for (const name of names) {
     const value = process.env[name];
     // "./notes" is another folder for each client that starts the server somewhere else.
-    if (value) given[name] = /^\.\.?([\\/]|$)/.test(value) ? resolve(value) : value;
+    if (value) given[name] = isRelativePath(value, declared?.[name]) ? resolve(value) : value;
   }
   return Object.keys(given).length > 0 ? fingerprint(given) : "";
+}
+
+/** A bare "notes" is known to be a path only where its setting has `.meta({ path })`. */
+function isRelativePath(value: string, setting: unknown): boolean {
+  if (/^\.\.?([\\/]|$)/.test(value)) return true;
+  return isObject(setting) && Boolean(setting.path) && !isAbsolute(value) && !value.startsWith("~");
 }
