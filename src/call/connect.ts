@@ -41,9 +41,14 @@ function transportTo(address: Address): { transport: Transport; log(): string } 
   return { transport, log: keepTail(transport.stderr as Readable) };
 }
 
+/** fetch says only "fetch failed", and keeps the reason among its causes. */
+const rootCause = (error: unknown): unknown =>
+  error instanceof Error && error.cause ? rootCause(error.cause) : error;
+
 export function failure(what: string, error: unknown, log: string): StepError {
-  const { cause, status } = error as { cause?: unknown; status?: number };
-  const lines = [`${what}: ${messageOf(error)}${cause ? ` (${messageOf(cause)})` : ""}`];
+  const { status } = error as { status?: number };
+  const cause = rootCause(error);
+  const lines = [`${what}: ${messageOf(error)}${cause === error ? "" : ` (${messageOf(cause)})`}`];
   if (status === 401) lines.push('Send a valid token: --header "Authorization: Bearer TOKEN".');
   if (log) lines.push("The server's stderr:", log);
   return new StepError(lines.join("\n"));

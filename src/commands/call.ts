@@ -41,6 +41,10 @@ function prepare({ name, inputSchema }: Tool, { args, pairs }: CallRequest): Pre
   return { tool: name, arguments: sent, idempotencyKey: String(sent.idempotency_key) };
 }
 
+/** A generated server logs every call, which adds nothing to the error that it returned. */
+const withoutRoutineLines = (log: string): string =>
+  log.replace(/^\{"level":"(info|debug)".*\n?/gm, "").trim();
+
 export function call(request: CallRequest, options: CallOptions): Promise<CallReport> {
   return reach(options, (address) =>
     withConnection(address, options.answer, async ({ client, log }) => {
@@ -51,7 +55,7 @@ export function call(request: CallRequest, options: CallOptions): Promise<CallRe
       options.onPrepared(prepared);
       const args = prepared.arguments;
       const { ok, result } = await callToEnd(client, listed, { tool, args }, options);
-      return { ok, ...prepared, result, stderr: (!ok && log()) || undefined };
+      return { ok, ...prepared, result, stderr: (!ok && withoutRoutineLines(log())) || undefined };
     }),
   );
 }
