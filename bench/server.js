@@ -1,186 +1,139 @@
-// npm run bench [-- --rounds N --seconds N --chart FILE]
-//
-// A generated server against its rivals, in interleaved rounds on loopback. Run it on an idle machine.
+// A generated server against its rivals, on loopback. Run it on an idle machine.
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { cpus, tmpdir } from "node:os";
+import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { execa } from "execa";
+import { replaceTables } from "./docs-page.js";
 import { chart } from "./server/chart.js";
-import * as build from "./server/contenders.js";
-import { coldStart, inTurns, load, startHttp } from "./server/measure.js";
+import { repository } from "./server/contenders.js";
+import { coldStart, load, startHttp } from "./server/measure.js";
+import { BUILDERS, ERAS, PARTS } from "./server/plan.js";
+import { profile } from "./server/profile.js";
+import { describe, tablesOf } from "./server/tables.js";
 import { freePort, lacks, startDatabase } from "./store-support.js";
+
+const ALL_PARTS = [...Object.keys(PARTS), "start"];
+const HELP = `npm run bench -- [options]
+
+  --only PARTS      some of ${ALL_PARTS}
+  --servers NAMES   some of ${Object.keys(BUILDERS)}
+  --turns N         half-second turns of each case, and starts of each server (7)
+  --baseline DIR    also measure what another built checkout generates
+  --profile         print where ours spends its time, in each case
+  --write           update the tables and the chart of docs/performance.md`;
+const TURN_SECONDS = 0.5;
+/** The default project's tools, which the textbook server matches in number. */
+const STDIO_TOOLS = 9;
 
 const { values: flags } = parseArgs({
   options: {
-    rounds: { type: "string", default: "5" },
-    seconds: { type: "string", default: "2" },
-    chart: { type: "string" },
+    only: { type: "string", default: ALL_PARTS.join() },
+    servers: { type: "string", default: Object.keys(BUILDERS).join() },
+    turns: { type: "string", default: "7" },
+    baseline: { type: "string" },
+    profile: { type: "boolean" },
+    write: { type: "boolean" },
+    help: { type: "boolean" },
   },
 });
-/** The slower servers need this long to be compiled, and would else look twice as slow. */
-const WARM_UP_SECONDS = 12;
-/** With half as many turns to warm up, the writes stay below the memory store's cap. */
-const TURNS = 30;
-const CALLS_PER_TURN = 2000;
+const parts = flags.only.split(",");
+const servers = flags.servers.split(",").filter((name) => name !== "baseline" || flags.baseline);
+const turns = Number(flags.turns);
+const isValid =
+  parts.every((part) => ALL_PARTS.includes(part)) &&
+  servers.every((name) => name in BUILDERS) &&
+  turns >= 1;
+if (flags.help || !isValid) {
+  console.log(HELP);
+  process.exit(isValid ? 0 : 2);
+}
 
 const scratch = mkdtempSync(join(tmpdir(), "server-bench-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-const builders = {
-  ours: build.ours,
-  textbook: build.textbook,
-  "textbook/hoisted": build.hoisted,
-  xmcp: build.xmcp,
-  "mcp-framework": build.mcpFramework,
-  "node:http": build.floor,
-};
+let folders = 0;
 
-const caseOf = (name, era, kind, count, store) => ({ name, era, kind, count, store, samples: [] });
-const cases = [];
-const add = (names, ...workload) => cases.push(...names.map((name) => caseOf(name, ...workload)));
-const modern = ["ours", "textbook", "textbook/hoisted", "xmcp"];
-for (const count of [10, 100]) {
-  add([...modern, "node:http"], "modern", "read", count);
-  add([...modern, "mcp-framework"], "legacy", "read", count);
-}
-add(modern, "modern", "list", 100);
-add(modern, "modern", "read with progress token", 10);
-add([...modern, "mcp-framework"], "legacy", "read with progress token", 10);
-
-/** Ours against itself. These lie too close together for rounds that are a minute apart. */
-const own = (kind, count, store) => caseOf("ours", "modern", kind, count, store);
-const pairs = { tools: [own("read", 10), own("read", 1000)] };
-for (const store of ["memory", "sqlite", "redis", "postgres"].filter((kind) => !lacks(kind))) {
-  pairs[store] = [own("read", 10, store), own("write", 10, store)];
+function build(name, options) {
+  const checkout = name === "baseline" ? resolve(flags.baseline) : undefined;
+  return BUILDERS[name](join(scratch, `server-${++folders}`), { ...options, checkout });
 }
 
-const running = [];
-const stopAll = () => Promise.all(running.splice(0).map((each) => each.stop()));
-async function serve({ name, count, store }, label) {
-  const folder = join(scratch, name.replace(":", "-"), label);
-  const database = store && (await startDatabase(store));
-  if (database) running.push(database);
-  const port = await freePort();
-  const built = await builders[name](folder, { count, port, store, storeUrl: database?.url });
-  running.push(await startHttp(built, port));
-  return running.at(-1);
+/** The median of each field. */
+function medians(samples) {
+  const median = (field) =>
+    samples.map((sample) => sample[field]).sort((a, b) => a - b)[samples.length >> 1];
+  return Object.fromEntries(Object.keys(samples[0]).map((field) => [field, median(field)]));
 }
 
-async function measureRounds() {
-  const servers = {};
-  for (let round = 0; round <= Number(flags.rounds); round++) {
-    for (const each of cases) {
-      const server = (servers[each.name + each.count] ??= await serve(each, `${each.count}-tools`));
-      // V8 shrinks the heap of an idle process, so every sample has a lead-in that does not count.
-      await load(server, each, round === 0 ? WARM_UP_SECONDS : Number(flags.seconds));
-      if (round > 0) each.samples.push(await load(server, each, Number(flags.seconds)));
-    }
-    console.error(`Round ${round} of ${flags.rounds} done.`);
+async function measurePart({ warmUp, cases }) {
+  const running = [];
+  async function start({ name, count, store }) {
+    const database = store && (await startDatabase(store));
+    if (database) running.push(database);
+    const port = await freePort();
+    const built = await build(name, { count, port, store, storeUrl: database?.url });
+    running.push(await startHttp(built, port));
+    return running.at(-1);
   }
-  await stopAll();
+  try {
+    const started = {};
+    const sides = [];
+    for (const measured of cases.filter(({ name }) => servers.includes(name))) {
+      const server = (started[measured.name + measured.count] ??= await start(measured));
+      sides.push({ measured, server, samples: [] });
+    }
+    for (const { server, measured } of sides) await load(server, measured, { seconds: warmUp });
+    for (let turn = 0; turn < turns; turn++) {
+      for (const { server, measured, samples } of turn % 2 ? sides.toReversed() : sides) {
+        samples.push(await load(server, measured, { seconds: TURN_SECONDS }));
+      }
+    }
+    for (const { server, measured } of flags.profile ? sides : []) {
+      if (measured.name !== "ours" || measured.withoutToken) continue;
+      console.error(`\n${describe(measured)}\n${await profile(server, measured, 3)}`);
+    }
+    return sides.map(({ measured, samples }) => ({ measured, ...medians(samples) }));
+  } finally {
+    for (const each of running.reverse()) await each.stop();
+  }
 }
 
-async function measurePair(label, sides) {
-  for (const [index, side] of sides.entries()) side.server = await serve(side, `${label}-${index}`);
-  await inTurns(sides, TURNS / 2, CALLS_PER_TURN);
-  const measured = await inTurns(sides, TURNS, CALLS_PER_TURN);
-  for (const [index, side] of sides.entries()) side.samples = measured[index];
-  await stopAll();
+async function measureStarts() {
+  const sides = [];
+  for (const name of ["ours", "baseline", "textbook"].filter((each) => servers.includes(each))) {
+    const built = await build(name, name === "textbook" ? { count: STDIO_TOOLS, stdio: true } : {});
+    await coldStart(built, "modern", STDIO_TOOLS); // The first start creates the store's file.
+    sides.push(...ERAS.map((era) => ({ name, era, built, samples: [] })));
+  }
+  for (let turn = 0; turn < turns; turn++) {
+    for (const { built, era, samples } of sides) {
+      samples.push(await coldStart(built, era, STDIO_TOOLS));
+    }
+  }
+  return sides.map(({ name, era, samples }) => ({ name, era, ...medians(samples) }));
 }
 
-try {
-  console.error("Installing the rivals, building and warming up…");
-  await execa(process.execPath, ["scripts/build.js"], { cwd: build.repository });
-  await build.installRivals(scratch);
-  await measureRounds();
-  for (const [label, sides] of Object.entries(pairs)) await measurePair(label, sides);
-} finally {
-  await stopAll();
+await execa(process.execPath, ["scripts/build.js"], { cwd: repository });
+const results = {};
+for (const [part, plan] of Object.entries(PARTS).filter(([name]) => parts.includes(name))) {
+  const isMissing = plan.cases.some(({ store }) => store && lacks(store));
+  console.error(isMissing ? `Skipped ${part}, which is not installed.` : `Measuring ${part}…`);
+  if (!isMissing) results[part] = await measurePart(plan);
 }
-const starts = { ours: [], textbook: [] };
-const stdio = {
-  ours: await build.ours(join(scratch, "ours", "default"), {}),
-  textbook: await build.textbook(join(scratch, "textbook", "stdio"), { count: 9, stdio: true }),
-};
-for (let round = 0; round < 5 * Number(flags.rounds); round++) {
-  for (const name of Object.keys(stdio)) starts[name].push(await coldStart(stdio[name]));
-}
+const starts = parts.includes("start") ? await measureStarts() : [];
 
-const figure = ({ samples }, field) => median(samples.map((sample) => sample[field]));
-const cpu = (...wanted) =>
-  figure(
-    cases.find(({ name, era, kind, count }) => [name, era, kind, count].join() === wanted.join()),
-    "cpu",
-  );
-const table = (rows) =>
-  console.table(
-    rows.map((each) => ({
-      server: each.store ? `${each.name}, ${each.store}` : each.name,
-      request: `${each.era} ${each.kind}, ${each.count} tools`,
-      "CPU µs": Math.round(figure(each, "cpu")),
-      "per second": Math.round(figure(each, "perSecond")),
-      "p99 ms": Number(figure(each, "p99").toFixed(1)),
-    })),
-  );
-table(cases);
-table(Object.values(pairs).flat());
+const tables = Object.values(tablesOf(results, starts)).filter(Boolean);
+console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.version}\n`);
+console.log("Calls: CPU in µs / per second / p99 in ms. Starts: ms / CPU in ms / MB.\n");
+console.log(tables.join("\n\n"));
 
-const against = (rivals, ...workload) =>
-  Math.min(...rivals.map((name) => cpu(name, ...workload))) / cpu("ours", ...workload);
-const overFirst = ([first, second]) => figure(second, "cpu") / figure(first, "cpu");
-const start = (name, field) => median(starts[name].map((sample) => sample[field]));
-const everyRival = ["textbook", "textbook/hoisted", "xmcp", "mcp-framework"];
-console.table(
-  [
-    [
-      "modern, 10 tools: the better of textbook and xmcp / ours",
-      against(["textbook", "xmcp"], "modern", "read", 10),
-      ">=",
-      5,
-    ],
-    ["modern, 100 tools: the same", against(["textbook", "xmcp"], "modern", "read", 100), ">=", 25],
-    ["legacy, 10 tools: best rival / ours", against(everyRival, "legacy", "read", 10), ">=", 1.5],
-    ["legacy, 100 tools: the same", against(everyRival, "legacy", "read", 100), ">=", 1.5],
-    [
-      "legacy, 10 tools, with a progress token: the same",
-      against(everyRival, "legacy", "read with progress token", 10),
-      ">=",
-      1.5,
-    ],
-    [
-      "modern, 10 tools, with a progress token: the better of textbook and xmcp / ours",
-      against(["textbook", "xmcp"], "modern", "read with progress token", 10),
-      ">=",
-      5,
-    ],
-    ["1,000 tools / 10 tools", overFirst(pairs.tools), "<=", 1.3],
-    [
-      "tools/list, 100 tools: textbook / ours",
-      against(["textbook"], "modern", "list", 100),
-      ">=",
-      10,
-    ],
-    ["keyed write / read, memory store", overFirst(pairs.memory), "<=", 1.5],
-    ["stdio start: ours / textbook", start("ours", "ms") / start("textbook", "ms"), "<=", 1],
-    ["stdio peak memory, MB", start("ours", "megabytes"), "<=", 90],
-  ].map(([measure, value, side, target]) => ({
-    measure,
-    value: Number(value.toFixed(2)),
-    target: `${side} ${target}`,
-    met: side === ">=" ? value >= target : value <= target,
-  })),
-);
-for (const name of Object.keys(starts)) {
-  console.log(
-    `stdio start, ${name}: ${start(name, "ms").toFixed(0)} ms, ${start(name, "megabytes").toFixed(0)} MB`,
-  );
-}
-
-if (flags.chart) {
-  const shown = cases.filter(({ kind }) => kind === "read");
-  const groups = {};
-  for (const each of shown)
-    (groups[`${each.era}, ${each.count} tools`] ??= []).push([each.name, figure(each, "cpu")]);
-  writeFileSync(flags.chart, chart(groups));
+if (flags.write) replaceTables(tables);
+if (flags.write && results.rivals) {
+  const bars = (era) =>
+    results.rivals
+      .filter(({ measured }) => measured.era === era && !measured.withoutToken)
+      .map(({ measured, cpu }) => [measured.name, cpu])
+      .sort((a, b) => a[1] - b[1]);
+  const groups = Object.fromEntries(ERAS.map((era) => [`${era} clients, 10 tools`, bars(era)]));
+  writeFileSync(join(repository, "docs/performance.svg"), chart(groups));
 }

@@ -1,23 +1,20 @@
-// Builds each contender with the same N tools. A builder gives `{ root, args, env }` for node.
+// Builds each contender with the same N tools. A builder gives `{ root, command, args, env }`.
 import { appendFileSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
+import { TOKEN } from "./clients.js";
+import { installed } from "./rivals.js";
 
 export const repository = fileURLToPath(new URL("../..", import.meta.url));
-export const TOKEN = "benchmark-token-0123456789";
 
-const PINNED = {
-  textbook: [
-    "@modelcontextprotocol/server@2.6.0",
-    "@modelcontextprotocol/node@2.1.2",
-    "hono@4.13.28",
-    "zod@4.6.7",
-  ],
-  xmcp: ["xmcp@1.1.3", "@xmcp-dev/compiler@1.1.3", "zod@4.6.7"],
-  "mcp-framework": ["mcp-framework@0.2.22", "zod@3.25.76"],
+const NO_TELEMETRY = {
+  DO_NOT_TRACK: "1",
+  XMCP_TELEMETRY_DISABLED: "true",
+  MCP_USE_ANONYMIZED_TELEMETRY: "false",
+  FASTMCP_TELEMETRY_MODE: "off",
+  FASTMCP_CHECK_FOR_UPDATES: "off",
 };
-const NO_TELEMETRY = { XMCP_TELEMETRY_DISABLED: "true", DO_NOT_TRACK: "1" };
 
 const INPUT = `{
   query: z.string().min(1).describe("What to look for"),
@@ -38,22 +35,19 @@ function write(root, files) {
   }
 }
 
-/** Installs the rivals into `scratch`; their servers are built in folders below their install. */
-export async function installRivals(scratch) {
-  for (const [name, packages] of Object.entries(PINNED)) {
-    write(join(scratch, name), { "package.json": '{ "private": true }' });
-    await execa("npm", ["install", "--ignore-scripts", "--save-exact", ...packages], {
-      cwd: join(scratch, name),
-    });
-  }
+function linkPackages(from, root) {
+  symlinkSync(join(from, "node_modules"), join(root, "node_modules"), "junction");
 }
 
 /** As generated: token auth, rate limiting and logging are on. Without `count`, the default project. */
-export async function ours(root, { count, store = "memory", storeUrl = "memory:" }) {
+export async function ours(
+  root,
+  { count, store = "memory", storeUrl = "memory:", checkout = repository },
+) {
   const flags = count ? ["--tools", "none", "--store", store] : [];
-  const create = [join(repository, "bin/create-mcp-server.js"), root, "--name", "bench"];
+  const create = [join(checkout, "bin/create-mcp-server.js"), root, "--name", "bench"];
   await execa(process.execPath, [...create, "--no-install", "--no-git", ...flags]);
-  symlinkSync(join(repository, "node_modules"), join(root, "node_modules"), "junction");
+  linkPackages(checkout, root);
   if (count) {
     const tool = (name, effect) =>
       `export const ${name} = defineTool({ name: "${name}", description: ${DESCRIPTION}, effect: "${effect}",
@@ -94,6 +88,7 @@ export async function textbook(root, { count, stdio, hoisted }) {
       }
       ${serve}`,
   });
+  linkPackages(await installed("textbook"), root);
   return { root, args: ["index.mjs"] };
 }
 
@@ -120,7 +115,7 @@ export async function xmcp(root, { count, port }) {
     "tsconfig.json": "{}",
     "xmcp.config.ts": `export default ${JSON.stringify(config)};`,
   });
-  symlinkSync(join(root, "../node_modules"), join(root, "node_modules"), "junction");
+  linkPackages(await installed("xmcp"), root);
   await execa("xmcp", ["build"], {
     cwd: root,
     preferLocal: true,
@@ -149,7 +144,32 @@ export async function mcpFramework(root, { count }) {
       const options = { port: Number(process.env.PORT), host: "127.0.0.1", responseMode: "batch" };
       await new MCPServer({ transport: { type: "http-stream", options } }).start();`,
   });
+  linkPackages(await installed("mcp-framework"), root);
   return { root, args: ["dist/index.js"] };
+}
+
+/** With its request log off. */
+export async function mcpUse(root, { count }) {
+  const tool = (name) =>
+    `server.tool({ name: "${name}", description: ${DESCRIPTION}, inputSchema: z.object(${INPUT}),
+      outputSchema: z.object(${OUTPUT}) }, async ({ query, limit }) => ${RESULT});`;
+  write(root, {
+    "index.mjs": `import { MCPServer } from "mcp-use";
+      import { z } from "zod";
+      const server = new MCPServer({ name: "bench", version: "1.0.0", host: "127.0.0.1", logging: { enabled: false } });
+      ${names(count).map(tool).join("\n")}
+      await server.listen(Number(process.env.PORT));`,
+  });
+  linkPackages(await installed("mcp-use"), root);
+  return { root, args: ["index.mjs"], env: NO_TELEMETRY };
+}
+
+/** FastMCP for Python, with JSON replies and its request log off. */
+export async function fastMcp(root, { count }) {
+  const args = [fileURLToPath(new URL("fastmcp-server.py", import.meta.url)), ...names(count)];
+  const command = join(await installed("fastmcp"), "venv/bin/python");
+  mkdirSync(root, { recursive: true });
+  return { root, command, args, env: NO_TELEMETRY };
 }
 
 /** Parses the body and answers: no protocol, no checks. */
