@@ -1,4 +1,4 @@
-// node bench/cli.js [ROUNDS]
+// node bench/cli.js [ROUNDS] [--write]
 //
 // Wall time of create-mcp-server against its baselines, as medians of interleaved rounds. npm's
 // cache is the user's own and is warmed by a first round that does not count, as is the Inspector's.
@@ -7,9 +7,16 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
+import { replaceTables } from "./docs-page.js";
 
 const repository = fileURLToPath(new URL("..", import.meta.url));
-const rounds = Number(process.argv[2] ?? 5);
+const { values: flags, positionals } = parseArgs({
+  options: { write: { type: "boolean" } },
+  allowPositionals: true,
+});
+/** Of the slow cases. With 0, only the short commands are timed. */
+const rounds = Number(positionals[0] ?? 3);
 const scratch = mkdtempSync(join(tmpdir(), "cli-bench-"));
 const project = join(scratch, "my-server");
 const env = { ...process.env, MCP_GEN_CACHE_DIR: join(scratch, "cache") };
@@ -35,7 +42,16 @@ function installAndBuild() {
   return npm("install", "--no-audit", "--no-fund") + npm("run", "build");
 }
 
-/** Prints each case's median, and its ratio to the first case's. */
+function addTool() {
+  create(["--no-install"]);
+  const args = [join(repository, "bin/mcp-gen.js"), "add-tool", "send_note"];
+  return time(process.execPath, [...args, "--description", "Send a note."], {
+    cwd: project,
+    env: offline,
+  });
+}
+
+/** Table rows: each case's median, and its ratio to the first case's. */
 function compare(count, cases) {
   const times = cases.map(() => []);
   for (let round = 0; round <= count; round++) {
@@ -46,27 +62,31 @@ function compare(count, cases) {
     }
   }
   const medians = times.map((each) => each.sort((a, b) => a - b)[each.length >> 1]);
-  for (const [index, { name, target }] of cases.entries()) {
+  return cases.map(({ name, target }, index) => {
     const ratio = medians[index] / medians[0];
-    const verdict = `${ratio.toFixed(2)}x, target ${target}x: ${ratio <= target ? "met" : "missed"}`;
-    const ms = `${medians[index].toFixed(0).padStart(6)} ms`;
-    console.log(`${name.padEnd(28)}${ms}${target ? `  ${verdict}` : ""}`);
-  }
+    const verdict = target ? `≤ ${target}× | ${ratio <= target ? "Yes" : "**No**"}` : "|";
+    return `| ${name} | ${Math.round(medians[index]).toLocaleString("en")} | ${ratio.toFixed(1)}× | ${verdict} |`;
+  });
 }
 
 try {
   time(process.execPath, [join(repository, "scripts/build.js")]);
-  compare(Math.max(rounds * 8, 21), [
-    { name: "node -e 0", run: () => time(process.execPath, ["-e", "0"], { env: offline }) },
-    { name: "--help", target: 2, run: () => create(["--help"], { env: offline }) },
-    { name: "--no-install", target: 5, run: () => create(["--no-install"], { env: offline }) },
+  const short = compare(21, [
+    { name: "`node -e 0`", run: () => time(process.execPath, ["-e", "0"], { env: offline }) },
+    { name: "`--help`", target: 2, run: () => create(["--help"], { env: offline }) },
+    { name: "`--no-install`", target: 5, run: () => create(["--no-install"], { env: offline }) },
+    { name: "`mcp-gen add-tool`", run: addTool },
   ]);
-  if (rounds > 0) {
-    compare(rounds, [
-      { name: "npm install, npm run build", run: installAndBuild },
-      { name: "command to four green cells", target: 1.5, run: () => create([]) },
-    ]);
-  }
+  const slow = [
+    { name: "`npm install` and build", run: installAndBuild },
+    { name: "Creation, to four green cells", target: 1.5, run: () => create([]) },
+  ];
+  const rows = [...short, ...(rounds > 0 ? compare(rounds, slow) : [])];
+  const table = ["| Command | ms | Ratio | Target | Met |", "|---|---|---|---|---|", ...rows].join(
+    "\n",
+  );
+  console.log(table);
+  if (flags.write) replaceTables([table]);
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }
