@@ -31,8 +31,10 @@ export function secretMask(env: Record<string, string | undefined> = {}): (line:
     if (masked.includes("@"))
       masked = masked.replace(URL_PASSWORD, "$1***@").replace(URL_TOKEN, "$1***@");
     if (masked.includes("=")) masked = masked.replace(QUERY_VALUE, "$1***");
-    masked = masked.replace(AUTHORIZATION, "$1***");
-    for (const secret of secrets) masked = masked.replaceAll(secret, "***");
+    if (masked.includes(" ")) masked = masked.replace(AUTHORIZATION, "$1***");
+    for (const secret of secrets) {
+      if (masked.includes(secret)) masked = masked.replaceAll(secret, "***");
+    }
     return masked;
   };
 }

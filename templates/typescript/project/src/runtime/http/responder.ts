@@ -4,6 +4,12 @@ import { jsonResponse, type Reply } from "./replies.js";
 /** Below the idle timeout of any proxy that we have seen. */
 export const HEARTBEAT_MS = 2000;
 
+/** What real clients send, which needs no parsing. */
+const USUAL_ACCEPTS = [
+  "application/json, text/event-stream",
+  "text/event-stream, application/json",
+];
+
 export interface Accepted {
   json: boolean;
   stream: boolean;
@@ -11,7 +17,7 @@ export interface Accepted {
 
 /** The types of reply that a request's Accept header allows. A stream must be asked for by name. */
 export function acceptedBy(header: string | null): Accepted {
-  if (header === "application/json, text/event-stream") return { json: true, stream: true };
+  if (header && USUAL_ACCEPTS.includes(header)) return { json: true, stream: true };
   const types = parseAccept(header || "*/*").flatMap(({ type, q }) =>
     q > 0 ? type.toLowerCase() : [],
   );

@@ -1,13 +1,13 @@
 // The main path over HTTP: a tool call or the tool list, answered without building an SDK server.
 // This refuses nothing itself: whatever is in the least unusual is left to the SDK.
 import {
-  classifyInboundRequest,
   ProtocolError,
   ProtocolErrorCode,
   SERVER_INFO_META_KEY,
   SUPPORTED_PROTOCOL_VERSIONS,
 } from "@modelcontextprotocol/server";
 import { isObject } from "../store/json.js";
+import { Eras } from "./eras.js";
 import { clipError, type Message } from "./messages.js";
 import type { Era, Peer } from "./peer.js";
 import type { Protocol } from "./protocol.js";
@@ -25,7 +25,10 @@ export interface DirectReply {
 }
 
 export class DirectPath {
+  readonly #eras = new Eras();
   readonly #serverInfo: object;
+  /** How an ordinary result ends in the modern era. */
+  readonly #modernEnd: string;
   /** The tools whose Mcp-Param-* headers the SDK must check. */
   readonly #mirroring: Set<string>;
   readonly #listJson = {
@@ -36,6 +39,7 @@ export class DirectPath {
   constructor(private readonly protocol: Protocol) {
     const { info, tools } = protocol.engine;
     this.#serverInfo = { [SERVER_INFO_META_KEY]: info };
+    this.#modernEnd = `,"resultType":"complete","_meta":${JSON.stringify(this.#serverInfo)}}`;
     this.#mirroring = new Set(
       [...tools].filter(([, tool]) => mirrorsHeaders(tool)).map(([name]) => name),
     );
@@ -56,11 +60,7 @@ export class DirectPath {
     if (method === "tools/call" && (typeof name !== "string" || !isObject(args))) return undefined;
 
     const version = headers.get("mcp-protocol-version") ?? undefined;
-    const { kind } = classifyInboundRequest({
-      httpMethod: "POST",
-      protocolVersionHeader: version,
-      body,
-    });
+    const kind = this.#eras.of(body, version);
     if (kind === "modern") {
       const agrees = headers.get("mcp-method") === method && headers.get("mcp-name") === name;
       return version === MODERN && agrees && !this.#mirroring.has(name) ? kind : undefined;
@@ -91,6 +91,8 @@ export class DirectPath {
 
   #json(result: { _meta?: object }, era: Era): string {
     if (era === "legacy") return JSON.stringify(result);
+    const isOrdinary = "content" in result && !("_meta" in result || "resultType" in result);
+    if (isOrdinary) return JSON.stringify(result).slice(0, -1) + this.#modernEnd;
     return JSON.stringify({
       resultType: "complete",
       ...result,
