@@ -20,9 +20,27 @@ export interface ToolParts extends Partial<
 // A function, so that a tool that logs its ctx prints neither the request nor the settings.
 const REQUEST: unique symbol = Symbol("request");
 
+const LAZY: unique symbol = Symbol("lazy");
+const LAZY_MEMBERS = ["signal", "store", "log", "request"] as const;
+type LazyMember = (typeof LAZY_MEMBERS)[number];
+
 interface EngineContext extends ToolContext, ContextWithHandles {
   [REQUEST](): UserRequest;
+  [LAZY]: { [Name in LazyMember]: () => ToolContext[Name] };
 }
+
+// Every ctx shares these getters. With getters of its own, V8 would keep each one, and the whole
+// request with it, until the next full collection.
+const LAZY_GETTERS = LAZY_MEMBERS.map((name): [LazyMember, PropertyDescriptor] => [
+  name,
+  {
+    enumerable: true,
+    configurable: true,
+    get(this: EngineContext) {
+      return this[LAZY][name]();
+    },
+  },
+]);
 
 function noProgress(): void {}
 
@@ -42,7 +60,7 @@ export function contextFor(
   let log: Logger | undefined;
   let session: SqlSession | undefined;
   const db = (): unknown => (session ??= sql?.() ?? openSql(request, execution)).client;
-  const ctx: Omit<EngineContext, keyof FeatureContext> = {
+  const ctx: Omit<EngineContext, keyof FeatureContext | LazyMember> = {
     user: caller.user,
     auth: caller.auth,
     services: engine.services,
@@ -50,21 +68,16 @@ export function contextFor(
     progress,
     ask,
     db: db as unknown as Context["db"],
-    get signal() {
-      return execution?.signal ?? client.cancellation?.() ?? new AbortController().signal;
-    },
-    get store() {
-      return (store ??= userStore(getRecords(), engine.settings.MCP_MAX_RECORD_CHARS));
-    },
-    get log() {
-      return (log ??= engine.log.child(request.logFields));
-    },
-    get request() {
-      return client.headers && { headers: client.headers() };
+    [LAZY]: {
+      signal: () => execution?.signal ?? client.cancellation?.() ?? new AbortController().signal,
+      store: () => (store ??= userStore(getRecords(), engine.settings.MCP_MAX_RECORD_CHARS)),
+      log: () => (log ??= engine.log.child(request.logFields)),
+      request: () => client.headers && { headers: client.headers() },
     },
     [HANDLES]: (type) => userHandles(getRecords(), type),
     [REQUEST]: () => request,
   };
+  for (const [name, getter] of LAZY_GETTERS) Object.defineProperty(ctx, name, getter);
   for (const addition of engine.additions.context) {
     const commit = (writes: Write[]): Promise<void> =>
       getRecords().refresh(async (tx) => writes.forEach((write) => tx.write(write)));

@@ -16,7 +16,8 @@ export class RateLimiter {
   /** Throws a Refusal once the user has used up `limit` on any replica. */
   async spend(scope: Scope, counter: string, limit: number): Promise<void> {
     const here = this.#countHere(scope.id + counter);
-    refuseAbove(limit, (await this.#countInStore(scope, counter)) ?? here);
+    const shared = scope.store.count && (await this.#countInStore(scope, counter));
+    refuseAbove(limit, shared ?? here);
   }
 
   /** The same, but counted in this process alone. */
@@ -25,10 +26,10 @@ export class RateLimiter {
   }
 
   async #countInStore({ store, id }: Scope, counter: string): Promise<Count | undefined> {
-    if (!store.count || this.#store === "being tried") return undefined;
+    if (this.#store === "being tried") return undefined;
     const wasAnswering = this.#store === "answering";
     if (!wasAnswering) this.#store = "being tried";
-    const counted = within(STORE_WAIT_MS, store.count(id, counter, WINDOW_MS)).catch(
+    const counted = within(STORE_WAIT_MS, store.count!(id, counter, WINDOW_MS)).catch(
       () => undefined,
     );
     void counted.then((count) => (this.#store = count ? "answering" : "failing"));

@@ -18,6 +18,19 @@ export function put(key: string, value: unknown, ttlMs?: number): Write {
   return { key, value: JSON.stringify(value), ttlMs: ttlMs && Math.ceil(ttlMs) };
 }
 
+const MAX_REMEMBERED_IDS = 1000;
+const recentIds = new Map<string, string>();
+
+/** `user` is JSON. Every call needs an id, and a look-up is cheaper than a digest. */
+function idOf(user: string): string {
+  let id = recentIds.get(user);
+  if (id === undefined) {
+    if (recentIds.size >= MAX_REMEMBERED_IDS) recentIds.clear();
+    recentIds.set(user, (id = digest(user)));
+  }
+  return id;
+}
+
 /** One user's records. Nothing else reaches the store, so no owner check can be missed. */
 export class Scope {
   readonly id: string;
@@ -27,7 +40,7 @@ export class Scope {
     readonly store: Store,
     user: string | null | string[],
   ) {
-    this.id = digest(JSON.stringify(user));
+    this.id = idOf(JSON.stringify(user));
   }
 
   async get<T>(key: string): Promise<Found<T> | undefined> {
