@@ -3,21 +3,34 @@ import { isDeepStrictEqual } from "node:util";
 import { parse } from "dotenv";
 import { UsageError } from "./errors.js";
 
-export const parseDotenv = (text: string): Record<string, string | undefined> => parse(text);
+/** As in the server, mcp_auth stands for MCP_AUTH. */
+export function parseDotenv(text: string): Record<string, string | undefined> {
+  if (text.includes("\0")) {
+    throw new UsageError(
+      "In .env, some text is UTF-16, which Windows PowerShell's >> writes. Type those lines again, and save the file as UTF-8.",
+    );
+  }
+  const settings = parse(text);
+  for (const [name, value] of Object.entries(settings)) settings[name.toUpperCase()] ||= value;
+  return settings;
+}
 
 /** What looks like a line that sets `name`, with the further lines of a value in quotes. */
 const assignments = (name: string): RegExp =>
   new RegExp(
     `^[^\\S\\n]*(export\\s+)?${name}(\\s*=|:\\s)(\\s*(["'\`])((?!\\4)[^])*\\4[ \\t]*(#.*)?$|.*)`,
-    "gm",
+    "gim",
   );
 
-const othersIn = (text: string, name: string) => ({ ...parse(text), [name]: undefined });
+const othersIn = (text: string, name: string): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(parse(text)).filter(([other]) => other.toUpperCase() !== name.toUpperCase()),
+  );
 
 /** An edit must change its own setting, and no other. */
 function checked(before: string, after: string, name: string, value: string | undefined): string {
   const keepsOthers = isDeepStrictEqual(othersIn(before, name), othersIn(after, name));
-  if (keepsOthers && parse(after)[name] === value) return after;
+  if (keepsOthers && parseDotenv(after)[name] === value) return after;
   throw new UsageError(
     `${name} cannot be changed in .env without a change to another setting. Look there for a quote that is not closed, or a line that ends in a colon.`,
   );

@@ -144,6 +144,30 @@ it("takes null as absent where a value is optional and cannot be null", async ()
   expect(await got(refund, { charge: null })).toContain("charge: Invalid input");
 });
 
+it("does not reset a default inside an object that a handle's update gives in part", async () => {
+  const ship = z.object({ city: z.string().default("Oslo"), fast: z.boolean() });
+  const schema = z.object({ ship: ship.optional(), tree: tree.optional() });
+  defineHandle({ name: "parcel", schema, idleSeconds: 60, createdBy: "create" });
+  const whole = { ship: { city: "Rome", fast: true }, tree: { child: {} } };
+  expect(await got(schema.partial(), { ship: { fast: true } })).toContain("ship.city");
+  expect(await got(schema.partial(), whole)).toEqual(whole);
+  expect(await got(schema, { ship: { fast: true } })).toEqual({
+    ship: { city: "Oslo", fast: true },
+  });
+});
+
+it("does not let a coerced number round an id that is sent as text", async () => {
+  const input = z.object({ id: z.coerce.number() });
+  expect(await got(input, { id: "9007199254740993" })).toContain("beyond 2^53");
+  expect(await got(input, { id: "007" })).toEqual({ id: 7 });
+});
+
+it("names idempotency_key as the nearest to a misspelling of it", async () => {
+  const { call } = await replica({ tools: [tool("write", () => "done", { input: refund })] });
+  const args = { charge: "c", idempotency_key: undefined, idempotencyKey: "first-try" };
+  expect(textOf(await call(args))).toContain('The nearest is "idempotency_key"');
+});
+
 it("leaves a handle's field as it is when an update does not name it", async () => {
   const schema = z.object({
     note: z.string(),

@@ -22,6 +22,13 @@ const digits = z.union([z.int(), z.string().regex(/^-?\d{1,1000}$/)], {
   error: "expected a whole number, as a string of digits",
 });
 
+/** Text that spells a large number exactly is a number by now. Any other would be rounded. */
+const notRoundedText = z
+  .unknown()
+  .refine((value) => !(typeof value === "string" && Math.abs(Number(value)) >= 2 ** 53), {
+    error: "this field cannot hold a number beyond 2^53 exactly",
+  });
+
 export function forArguments(given: z.ZodType): z.ZodType {
   const done = new Map<Schema, Schema | undefined>();
 
@@ -65,6 +72,8 @@ export function forArguments(given: z.ZodType): z.ZodType {
           isoText.transform((text) => new Date(text)),
           schema as z.ZodDate,
         );
+      case "number":
+        return def.coerce ? z.pipe(notRoundedText, schema) : schema;
       case "bigint":
         return z.pipe(
           digits.transform((text) => BigInt(text)),
@@ -174,12 +183,20 @@ export function withoutHandleDefault(field: Schema): Schema {
   return isHandleField ? withoutDefault(field) : field;
 }
 
-function withoutDefault(schema: Schema): Schema {
+/** An object replaces the stored one whole, so the fields in it that had a default must be given. */
+function withoutDefault(schema: Schema, within: Schema[] = []): Schema {
   const def = definitionOf(schema);
-  if (schema._zod.optin !== "defaulted" || !("innerType" in def)) return schema;
-  const inner = withoutDefault(def.innerType);
-  const isDefault = def.type === "default" || def.type === "prefault";
-  return isDefault ? inner : copyOf(schema, { innerType: inner });
+  if (def.type === "object" && !within.includes(schema)) {
+    const fields = Object.entries(def.shape).map(([key, field]) => [
+      key,
+      withoutDefault(field, [...within, schema]),
+    ]);
+    return copyOf(schema, { shape: Object.fromEntries(fields) });
+  }
+  if (!("innerType" in def)) return schema;
+  const inner = withoutDefault(def.innerType, within);
+  if (def.type === "default" || def.type === "prefault") return inner;
+  return inner === def.innerType ? schema : copyOf(schema, { innerType: inner });
 }
 
 const MAY_WAIT = ["custom", "transform", "pipe", "lazy"];

@@ -1,7 +1,8 @@
 import { fingerprint } from "../../store/ids.js";
-import { parseArguments } from "../arguments.js";
+import { InvalidArguments, parseArguments } from "../arguments.js";
 import type { JsonSchema } from "../catalogue/json-schema.js";
 import { KEY_LENGTH, type Tool } from "../catalogue/tools.js";
+import { undeclaredKeysMessage } from "../catalogue/undeclared-keys.js";
 import { Refusal } from "../refusal.js";
 import type { UserRequest } from "../request.js";
 import { allowsNull, fromText } from "../sent-values.js";
@@ -48,7 +49,7 @@ export async function checkCall(
     call.invalid = error;
   }
   if (tool.keyed && isKey(sentKey)) return { ...call, sentKey };
-  if (tool.keyed) throw missingKey(call.invalid);
+  if (tool.keyed) throw misspeltKey(call.invalid) ?? missingKey(call.invalid);
   if (call.invalid) throw call.invalid;
   return call;
 }
@@ -67,6 +68,17 @@ export function inputOf(
 function isKey(key: unknown): key is string {
   const { minLength, maxLength } = KEY_LENGTH;
   return typeof key === "string" && key.length >= minLength && key.length <= maxLength;
+}
+
+/** The key is no part of the author's schema, which would name some other argument as the nearest. */
+function misspeltKey(invalid: unknown): Refusal | undefined {
+  if (!(invalid instanceof InvalidArguments)) return undefined;
+  const name = invalid.undeclared
+    .map((path) => path.join("."))
+    .find((path) => /^_?(idem|key$)/i.test(path));
+  if (!name) return undefined;
+  const nearest = undeclaredKeysMessage([name], ["idempotency_key"]);
+  return new Refusal("invalid", `${nearest} Send the same value under that name.`);
 }
 
 /** With the other mistakes too, so that the model can correct them all in one go. */

@@ -5,6 +5,7 @@ import { apiSettings } from "../../api/api-settings.js";
 import type { Identity } from "../../engine/installation.js";
 import { fingerprint } from "../../store/ids.js";
 import { isObject } from "../../store/json.js";
+import { isPathName } from "./env-mistakes.js";
 
 /** The names that the author's source reads from `process.env`. rolldown.config.js defines it. */
 declare const NAMES_IN_SOURCE: string[] | undefined;
@@ -44,13 +45,14 @@ function configurationOf(settings: z.ZodType): string {
   for (const name of names) {
     const value = process.env[name];
     // "./notes" is another folder for each client that starts the server somewhere else.
-    if (value) given[name] = isRelativePath(value, declared?.[name]) ? resolve(value) : value;
+    if (value) given[name] = isRelativePath(name, value, declared?.[name]) ? resolve(value) : value;
   }
   return Object.keys(given).length > 0 ? fingerprint(given) : "";
 }
 
 /** A bare "notes" is known to be a path only where its setting has `.meta({ path })`. */
-function isRelativePath(value: string, setting: unknown): boolean {
+function isRelativePath(name: string, value: string, setting: unknown): boolean {
+  if (isPathName(name) && !/^[\\/~]|:/.test(value)) return true;
   if (/^\.\.?([\\/]|$)/.test(value)) return true;
   return isObject(setting) && Boolean(setting.path) && !isAbsolute(value) && !value.startsWith("~");
 }
