@@ -50,7 +50,7 @@ function configurationOf(settings: z.ZodType): string {
   return Object.keys(given).length > 0 ? fingerprint(given) : "";
 }
 
-/** A bare "notes" is known to be a path only where its setting has `.meta({ path })`. */
+/** A bare "notes" is known to be a path by its setting's name or `.meta({ path })`. */
 function isRelativePath(name: string, value: string, setting: unknown): boolean {
   if (isPathName(name) && !/^[\\/~]|:/.test(value)) return true;
   if (/^\.\.?([\\/]|$)/.test(value)) return true;
