@@ -31,8 +31,14 @@ export class OwnRecords implements ScopeRecords {
     return this.#transact((rows, now) => rows.get(scope, key, now));
   }
 
-  async list(scope: string, prefix: string, after: string, limit: number): Promise<Listed[]> {
-    return this.#transact((rows, now) => rows.list(scope, prefix, after, limit, now));
+  async list(
+    scope: string,
+    prefix: string,
+    after: string,
+    limit: number,
+    maxBytes?: number,
+  ): Promise<Listed[]> {
+    return this.#transact((rows, now) => rows.list(scope, prefix, after, limit, now, maxBytes));
   }
 
   /** Workers holds back the object's replies and requests until what it has written is safe. */

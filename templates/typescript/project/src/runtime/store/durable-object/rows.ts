@@ -55,9 +55,25 @@ export class Rows {
     return this.#row(scope, key, now)?.version;
   }
 
-  list(scope: string, prefix: string, after: string, limit: number, now: number): Listed[] {
-    const rows = this.#select<Listed>(sql.list, scope, now, ...keyRange(prefix, after), limit);
-    return rows.map((row) => ({ ...row, value: this.#whole(scope, row.key, row.value, now) }));
+  list(
+    scope: string,
+    prefix: string,
+    after: string,
+    limit: number,
+    now: number,
+    maxBytes: number = Number.MAX_SAFE_INTEGER,
+  ): Listed[] {
+    const range = [scope, now, ...keyRange(prefix, after)];
+    const [fitting] = this.#select<RangeCheck>(sql.countFitting, ...range, limit, maxBytes);
+    // That count saw only the first piece of each value.
+    const found: Listed[] = [];
+    let chars = 0;
+    for (const row of this.#select<Listed>(sql.list, ...range, fitting!.count)) {
+      const value = this.#whole(scope, row.key, row.value, now);
+      found.push({ ...row, value });
+      if ((chars += value.length) >= maxBytes) break;
+    }
+    return found;
   }
 
   rangeHolds(scope: string, { from, to, count }: RangeCheck, now: number): boolean {

@@ -15,8 +15,8 @@ export function durableObjectStore(recordsOf: (scope: string) => ScopeRecords): 
   }
   return {
     get: (scope, key) => ask(scope, (records) => records.get(scope, key)),
-    list: (scope, prefix, after, limit) =>
-      ask(scope, (records) => records.list(scope, prefix, after, limit)),
+    list: (scope, prefix, after, limit, maxBytes) =>
+      ask(scope, (records) => records.list(scope, prefix, after, limit, maxBytes)),
     commit: (scope, commit) => ask(scope, (records) => records.commit(scope, commit)),
     async close() {},
   };
