@@ -1,0 +1,108 @@
+package store
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/google/btree"
+)
+
+type memoryRecord struct {
+	scope string
+	Entry
+	expires time.Time
+}
+
+func (r *memoryRecord) live() bool { return r.expires.IsZero() || time.Now().Before(r.expires) }
+
+func at(scope, key string) *memoryRecord { return &memoryRecord{scope: scope, Entry: Entry{Key: key}} }
+
+type memory struct {
+	mu      sync.Mutex
+	records *btree.BTreeG[*memoryRecord]
+}
+
+// NewMemory returns a backend that lives and ends with this process.
+func NewMemory() Backend {
+	return &memory{records: btree.NewG(32, func(a, b *memoryRecord) bool {
+		order := strings.Compare(a.scope, b.scope)
+		return order < 0 || order == 0 && a.Key < b.Key
+	})}
+}
+
+func (m *memory) get(scope, key string) Entry {
+	if r, ok := m.records.Get(at(scope, key)); ok && r.live() {
+		return r.Entry
+	}
+	return Entry{}
+}
+
+func (m *memory) list(scope, from, to string, limit int) (entries []Entry) {
+	m.records.AscendRange(at(scope, from), at(scope, to), func(r *memoryRecord) bool {
+		if r.live() {
+			entries = append(entries, r.Entry)
+		}
+		return len(entries) < limit
+	})
+	return entries
+}
+
+func (m *memory) Get(_ context.Context, scope, key string) (Entry, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.get(scope, key), nil
+}
+
+func (m *memory) List(_ context.Context, scope, from, to string, limit int) ([]Entry, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.list(scope, from, to, limit), nil
+}
+
+func (m *memory) Commit(_ context.Context, scope string, c Commit) (bool, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, check := range c.Checks {
+		if m.get(scope, check.Key).Version != check.Version {
+			return false, nil
+		}
+	}
+	for _, r := range c.Ranges {
+		if len(m.list(scope, r.From, r.To, r.Count+1)) != r.Count {
+			return false, nil
+		}
+	}
+	for _, w := range c.Writes {
+		record := &memoryRecord{scope: scope, Entry: Entry{w.Key, w.Value, c.Version}}
+		if w.TTLMs > 0 {
+			record.expires = time.Now().Add(time.Duration(w.TTLMs) * time.Millisecond)
+		}
+		if w.Value == "" {
+			m.records.Delete(record)
+		} else {
+			m.records.ReplaceOrInsert(record)
+		}
+	}
+	return true, nil
+}
+
+func (m *memory) Purge(context.Context) (bool, error) {
+	m.mu.Lock()
+	snapshot := m.records.Clone() // It is copied on write, so the scan holds nobody up.
+	m.mu.Unlock()
+	snapshot.Ascend(func(r *memoryRecord) bool {
+		if !r.live() {
+			m.mu.Lock()
+			defer m.mu.Unlock()
+			if current, _ := m.records.Get(r); current == r {
+				m.records.Delete(r)
+			}
+		}
+		return true
+	})
+	return false, nil
+}
+
+func (m *memory) Close() error { return nil }

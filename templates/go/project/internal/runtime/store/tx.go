@@ -1,0 +1,149 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+)
+
+// A Tx remembers what was read and holds writes back, so that they commit together or not at all.
+// It is safe for concurrent use.
+type Tx struct {
+	scope Scope
+
+	mu      sync.Mutex
+	reads   map[string]Entry
+	ranges  []Range // A key that appears in a listed range is a conflict too.
+	writes  map[string]Write
+	pending int
+	ended   bool
+}
+
+// Begin starts a transaction. It holds no lock, so one that is dropped needs no clean-up.
+func (s Scope) Begin() *Tx {
+	return &Tx{scope: s, reads: map[string]Entry{}, writes: map[string]Write{}}
+}
+
+// seen returns the value of a key as this transaction knows it.
+func (t *Tx) seen(key string) (value string, known bool) {
+	if w, ok := t.writes[key]; ok {
+		return w.Value, true
+	}
+	entry, ok := t.reads[key]
+	return entry.Value, ok
+}
+
+// Get returns the JSON text of a key, or "" if it is absent.
+func (t *Tx) Get(ctx context.Context, key string) (string, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if value, known := t.seen(key); known {
+		return value, nil
+	}
+	entry, err := t.scope.Get(ctx, key)
+	if err == nil {
+		t.reads[key] = entry
+	}
+	return entry.Value, err
+}
+
+// List returns up to limit records that start with prefix and sort after the key after. It sees
+// the transaction's own writes and deletions.
+func (t *Tx) List(ctx context.Context, prefix, after string, limit int) ([]Entry, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	from, to := max(prefix, after+" "), prefix+"\x7f" // Keys hold only " " to "~".
+	var keys []string
+	for key := range t.writes {
+		if from <= key && key < to {
+			keys = append(keys, key)
+		}
+	}
+	wanted := limit + len(keys)
+	stored, err := t.scope.List(ctx, from, to, wanted)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range stored {
+		if _, ok := t.reads[entry.Key]; !ok {
+			t.reads[entry.Key] = entry
+		}
+		keys = append(keys, entry.Key)
+	}
+	if len(stored) == wanted { // A full page says nothing of the keys that follow its last one.
+		to = stored[wanted-1].Key + " "
+	}
+	t.ranges = append(t.ranges, Range{from, to, len(stored)})
+
+	slices.Sort(keys)
+	var entries []Entry
+	for _, key := range slices.Compact(keys) {
+		if value, _ := t.seen(key); value != "" && len(entries) < limit {
+			entries = append(entries, Entry{Key: key, Value: value})
+		}
+	}
+	return entries, nil
+}
+
+// Write adds a write to those that wait for Commit.
+func (t *Tx) Write(w Write) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.ended {
+		return errors.New("the store was written after the tool returned: wait for its goroutines")
+	}
+	t.pending += len(w.Value) - len(t.writes[w.Key].Value)
+	t.writes[w.Key] = w
+	return nil
+}
+
+// Pending returns the bytes that wait for Commit, apart from any under this key.
+func (t *Tx) Pending(except string) int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.pending - len(t.writes[except].Value)
+}
+
+// Commit adds c to the transaction, and reports false if a check or anything that was read has changed.
+func (t *Tx) Commit(ctx context.Context, c Commit) (bool, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.ended = true
+	if c.Writes = slices.AppendSeq(c.Writes, maps.Values(t.writes)); len(c.Writes) == 0 {
+		return true, nil
+	}
+	return t.commit(ctx, c)
+}
+
+// Abandon drops the writes, and reports whether all that was read belongs to one moment.
+func (t *Tx) Abandon(ctx context.Context) (bool, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.ended = true
+	if len(t.reads) <= 1 && len(t.ranges) == 0 {
+		return true, nil
+	}
+	return t.commit(ctx, Commit{})
+}
+
+func (t *Tx) commit(ctx context.Context, c Commit) (bool, error) {
+	for key, entry := range t.reads {
+		c.Checks = append(c.Checks, Check{key, entry.Version})
+	}
+	c.Ranges = t.ranges
+	return t.scope.Commit(ctx, c)
+}
+
+// Contended names the record that this transaction most likely competes for.
+func (t *Tx) Contended() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, key := range slices.Sorted(maps.Keys(t.writes)) {
+		if _, read := t.reads[key]; read {
+			return t.scope.ID + key
+		}
+	}
+	return t.scope.ID
+}
