@@ -141,6 +141,8 @@ async function registerWith(
 export async function create(request: CreateRequest, options: CreateOptions): Promise<Creation> {
   const project = await draftProject(request);
   const { answers, notes } = project;
+  const { checkInstalled } = targetOf(answers).toolchain(answers);
+  if (options.install && !options.dryRun) await checkInstalled?.();
   const imported =
     request.openapi &&
     (await (

@@ -21,6 +21,8 @@ export interface Upgrade extends SyncResult {
   steps: UpgradeStep[];
 }
 
+const managerOf = (answers: Answers): string => targetOf(answers).toolchain(answers).manager;
+
 function changeStore(project: Project, before: Answers, storeUrl?: string): string[] {
   const { answers } = project;
   const oldUrl = getEnv(project, "MCP_STORE_URL");
@@ -70,7 +72,7 @@ export async function upgradeProject(
     ...(changed.store ? changeStore(project, before, storeUrl) : []),
     ...changeAuth(project, oldAuth, changed.auth !== undefined),
   ];
-  if (answers.packageManager !== before.packageManager) {
+  if (managerOf(answers) !== managerOf(before)) {
     notes.push(`Delete node_modules and ${before.packageManager}'s lockfile before you install.`);
   }
   const { managed, items } = targetOf(answers);

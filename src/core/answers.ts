@@ -1,6 +1,6 @@
 import { oneOf, UsageError } from "./errors.js";
 
-export const languages = ["typescript"] as const;
+export const languages = ["typescript", "go"] as const;
 export const platforms = ["node", "workers"] as const;
 export const transportChoices = ["stdio", "http", "both"] as const;
 export const storeChoices = ["sqlite", "memory", "redis", "postgres"] as const;
@@ -22,6 +22,8 @@ export interface Answers {
   language?: Language;
   /** Absent means Node. */
   platform?: (typeof platforms)[number];
+  /** The import path of a Go project, if one was given. */
+  module?: string;
   packageName: string;
   /** The name that clients see. */
   serverName: string;
@@ -58,6 +60,7 @@ export const hasDatabase = ({ store }: Pick<Answers, "store">): boolean =>
 export interface AnswerFlags {
   language?: string;
   platform?: string;
+  module?: string;
   transport?: string;
   store?: string;
   storeUrl?: string;
@@ -97,6 +100,12 @@ function checkRegistryName(name: string): string {
   );
 }
 
+function checkModule(path: string): string {
+  const isElement = (part: string) => /^\w([\w.~-]*[\w-])?$/.test(part);
+  if (path.length <= 200 && path.split("/").every(isElement)) return path;
+  throw new UsageError(`--module cannot be "${path}". Give a path such as github.com/USER/notes.`);
+}
+
 /** The answers that flags give, checked. What they leave open is absent. */
 export function answersFrom(flags: AnswerFlags): Partial<Answers> {
   const { transport, store, storeUrl, auth, pm, description, registryName } = flags;
@@ -108,6 +117,7 @@ export function answersFrom(flags: AnswerFlags): Partial<Answers> {
     Object.assign(answers, { platform: "workers", transport: "http" });
     if (storeUrl === undefined) answers.store = "sqlite";
   }
+  if (flags.module !== undefined) answers.module = checkModule(flags.module);
   if (transport !== undefined)
     answers.transport = oneOf("--transport", transport, transportChoices);
   if (store !== undefined) answers.store = oneOf("--store", store, storeChoices);

@@ -24,6 +24,10 @@ export const readChangelog = (): string =>
 export const readTemplate = (path: string): string =>
   plainText(readFileSync(join(packageRoot, "templates", path), "utf8"));
 
+/** A backend's SQL or Lua, from its one copy. */
+export const readStatements = (file: string): string =>
+  plainText(readFileSync(join(packageRoot, "spec/statements", file), "utf8"));
+
 /** Every file below a folder of templates/, relative to that folder. */
 export const listTemplates = (folder: string): string[] =>
   listFiles(join(packageRoot, "templates"), folder).map((path) => path.slice(folder.length + 1));

@@ -5,10 +5,11 @@ import type { Answers, Language } from "../core/answers.js";
 import { UsageError } from "../core/errors.js";
 import { findUp } from "../system/files.js";
 import type { ForeignPart } from "./foreign-part.js";
+import { go } from "./go/index.js";
 import type { Target } from "./target.js";
 import { typescript, workers } from "./typescript/index.js";
 
-const targets: Record<Language, Target> = { typescript };
+const targets: Record<Language, Target> = { typescript, go };
 
 export const targetOf = ({
   language = "typescript",

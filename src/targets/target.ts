@@ -67,6 +67,10 @@ export interface Items extends Layout {
 }
 
 export interface Toolchain {
+  /** The program that installs and builds. */
+  manager: string;
+  /** Throws a UsageError if that program is missing or too old. Nothing is written by then. */
+  checkInstalled?(): Promise<void>;
   /** Each as the user would type it. `dev` is how to try a new project out. */
   commands: Record<"install" | "build" | "test" | "dev", string>;
   run(step: "install" | "build", root: string): Promise<{ ok: boolean; output: string }>;

@@ -1,3 +1,4 @@
+import { languages } from "../../core/answers.js";
 import { withAnswerFlags } from "../answer-flags.js";
 import { command } from "../frame.js";
 import { withImportFlags } from "../import-openapi/flags.js";
@@ -7,6 +8,8 @@ export const createCommand = command(
   "Create an MCP server, build it and prove it works",
 )
   .argument("[directory]", "where the project goes")
+  .option("--language <language>", `${languages.join(", ")} (default: typescript)`)
+  .option("--module <path>", "a Go project's module path (default: the server's name)")
   .option("--name <name>", "the package name (default: from the directory)")
   .option("--platform <platform>", "node, or workers for Cloudflare Workers (default: node)")
   .option("--tools <list>", "shop, hello, none, or your own as NAME:KIND (default: shop)");

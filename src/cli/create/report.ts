@@ -35,7 +35,7 @@ function summary({ root, answers }: Project, tools: string[]): string {
     ...(answers.transport !== "stdio" && { auth: answers.auth }),
     ...(answers.features && { features: answers.features.join(", ") }),
     tools: tools.join(", ") || "none",
-    manager: answers.packageManager,
+    manager: targetOf(answers).toolchain(answers).manager,
   };
   return Object.entries(rows)
     .map(([name, value]) => `  ${name.padEnd(12)} ${value}`)

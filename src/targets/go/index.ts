@@ -14,8 +14,8 @@ function checkAnswers(answers: Answers): void {
   if (answers.registryName) {
     throw new UsageError("A Go project has no --registry-name: server.json lists an npm package.");
   }
-  if ("platform" in answers && answers.platform && answers.platform !== "node") {
-    throw new UsageError(`A Go project has no --platform ${answers.platform}. It is one binary.`);
+  if (answers.platform === "workers") {
+    throw new UsageError("A Go project has no --platform workers. It is one binary.");
   }
 }
 

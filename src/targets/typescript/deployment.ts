@@ -1,12 +1,5 @@
-import {
-  type Answers,
-  hasDatabase,
-  type PackageManager,
-  type StoreName,
-} from "../../core/answers.js";
-import { render } from "../../core/render.js";
-import { readTemplate } from "../../system/own-package.js";
-import { isOnWorkers } from "./workers.js";
+import type { Answers, PackageManager } from "../../core/answers.js";
+import { deploymentOf } from "../deployment.js";
 
 interface Toolchain {
   /** Gets the package manager where there is only Node. */
@@ -48,43 +41,7 @@ const toolchains: Record<PackageManager, Toolchain> = {
   },
 };
 
-/** The store as a container sees it. Compose fills in the password from .env. */
-const storeUrls: Record<StoreName, string> = {
-  memory: "memory:",
-  sqlite: "sqlite:/data/store.sqlite",
-  redis: "redis://database:6379",
-  postgres: "postgres://mcp:${POSTGRES_PASSWORD}@database:5432/mcp",
-};
-
-/** The workflow, and the container and compose files that these answers call for, by path. */
 export function deploymentFiles(answers: Answers): [string, string][] {
-  const { transport, store, auth, packageManager, ownDatabase } = answers;
-  const data = {
-    ...toolchains[packageManager],
-    packageManager,
-    storeUrl: storeUrls[store],
-    bundled: !ownDatabase,
-    sqlite: store === "sqlite",
-    open: auth === "none",
-  };
-  const text = (name: string) => render(readTemplate(`typescript/deploy/${name}`), data);
-  const http = transport !== "stdio";
-  const database = hasDatabase({ store });
-
-  const files: [string, string][] = [[".github/workflows/ci.yml", text("ci.yml.hbs")]];
-  if (isOnWorkers(answers)) return files;
-  if (http) {
-    files.push(["Dockerfile", text("Dockerfile.hbs")], [".dockerignore", text("dockerignore")]);
-  }
-  if (database && http) {
-    const service = ownDatabase ? "" : `\n${text(`compose/${store}.yaml.hbs`)}`;
-    files.push(["compose.yaml", text("compose/replicas.yaml.hbs") + service]);
-    files.push(["nginx.conf", text("nginx.conf")]);
-  } else if (http) {
-    files.push(["compose.yaml", text("compose/single.yaml.hbs")]);
-  } else if (database && !ownDatabase) {
-    const parts = ["database-only", store].map((name) => text(`compose/${name}.yaml.hbs`));
-    files.push(["compose.yaml", parts.join("")]);
-  }
-  return files;
+  const { packageManager } = answers;
+  return deploymentOf(answers, "typescript", { ...toolchains[packageManager], packageManager });
 }

@@ -1,3 +1,4 @@
+import { UsageError } from "../../core/errors.js";
 import type { Project } from "../../project/project.js";
 import type { AddedItem, Target } from "../target.js";
 import { itemFolders, listExports } from "./exports.js";
@@ -22,7 +23,10 @@ export const typescript: Target = {
   label: "TypeScript",
   manifest: "package.json",
   features: optionalFeatures,
-  checkAnswers: checkFeatures,
+  checkAnswers(answers) {
+    if (answers.module) throw new UsageError("--module goes with --language go.");
+    checkFeatures(answers);
+  },
   managed,
   authorsFiles,
   items: {

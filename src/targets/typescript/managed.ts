@@ -1,6 +1,7 @@
-import { type Answers, envFileOf, hasDatabase, type StoreName } from "../../core/answers.js";
+import { type Answers, envFileOf, hasDatabase } from "../../core/answers.js";
 import { render } from "../../core/render.js";
 import { listTemplates, readTemplate } from "../../system/own-package.js";
+import { storeUrlHelp } from "../deployment.js";
 import { deploymentFiles } from "./deployment.js";
 import { featureSettings, isOfOtherFeature, listFeatures } from "./features/select.js";
 import { packageJson } from "./manifest.js";
@@ -42,17 +43,6 @@ const conditions: Record<string, (answers: Answers) => boolean> = {
   "src/runtime/upstream/": ({ openapi }) => Boolean(openapi),
   "scripts/inspect.js": ({ transport }) => transport === "http",
   ".yarnrc.yml": ({ packageManager }) => packageManager === "yarn",
-};
-
-const storeUrlHelp: Record<StoreName, string> = {
-  memory: "# MCP_STORE_URL=memory:",
-  sqlite: "# Unset, it is a file in your data folder.\n# MCP_STORE_URL=sqlite:data/store.sqlite",
-  redis: `MCP_STORE_URL=redis://127.0.0.1:6379
-
-# The server refuses a Redis that can lose records: a retried write could then run twice. Give Redis
-# "appendonly yes", "appendfsync always" and "maxmemory-policy noeviction", or accept that risk:
-# MCP_STORE_ALLOW_LOSS=true`,
-  postgres: "MCP_STORE_URL=postgres://mcp:PASSWORD@127.0.0.1:5432/mcp",
 };
 
 /** Written once, and the user's from then on. */

@@ -2,6 +2,7 @@ import type { Answers } from "../../core/answers.js";
 import type { Toolchain } from "../target.js";
 
 export const toolchain = ({ packageManager, transport, platform }: Answers): Toolchain => ({
+  manager: packageManager,
   commands: {
     install: `${packageManager} install`,
     build: `${packageManager} run build`,
