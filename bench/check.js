@@ -1,4 +1,4 @@
-// node bench/check.js [ROUNDS]
+// node bench/check.js [ROUNDS] [--write]
 //
 // Wall time of `mcp-gen check` on the default generated project, from start to exit, and of the
 // smoke test with the Inspector already fetched. A check of a local server should take under 3 s.
@@ -8,9 +8,10 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
+import { args as given, recordResult } from "./docs-page.js";
 
 const repository = fileURLToPath(new URL("..", import.meta.url));
-const rounds = Number(process.argv[2] ?? 7);
+const rounds = Number(given[0] ?? 7);
 const scratch = mkdtempSync(join(tmpdir(), "check-bench-"));
 const cwd = join(scratch, "my-server");
 const env = {
@@ -61,6 +62,8 @@ try {
       `${name.padEnd(30)} median ${median.toFixed(2)} s, slowest ${slowest.toFixed(2)} s`,
     );
   }
+  const medians = cases.map(({ seconds }) => `${seconds[seconds.length >> 1].toFixed(1)} s`);
+  recordResult("check.js", medians.join(", "));
 } finally {
   server?.kill();
   await server;

@@ -7,16 +7,11 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { parseArgs } from "node:util";
-import { replaceTables } from "./docs-page.js";
+import { args as given, recordTables } from "./docs-page.js";
 
 const repository = fileURLToPath(new URL("..", import.meta.url));
-const { values: flags, positionals } = parseArgs({
-  options: { write: { type: "boolean" } },
-  allowPositionals: true,
-});
 /** Of the slow cases. With 0, only the short commands are timed. */
-const rounds = Number(positionals[0] ?? 3);
+const rounds = Number(given[0] ?? 3);
 const scratch = mkdtempSync(join(tmpdir(), "cli-bench-"));
 const project = join(scratch, "my-server");
 const env = { ...process.env, MCP_GEN_CACHE_DIR: join(scratch, "cache") };
@@ -86,7 +81,7 @@ try {
     "\n",
   );
   console.log(table);
-  if (flags.write) replaceTables([table]);
+  recordTables([table]);
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }

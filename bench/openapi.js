@@ -1,4 +1,4 @@
-// node bench/openapi.js [OPERATIONS]
+// node bench/openapi.js [OPERATIONS] [--write]
 //
 // Time and peak memory of `mcp-gen import-openapi --all` on a generated document, as JSON and as
 // YAML. With the default of 1,200 operations, the JSON has 13 MB. Its schemas refer to each other
@@ -9,9 +9,10 @@ import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { execa } from "execa";
 import { dump } from "js-yaml";
+import { args, recordResult } from "./docs-page.js";
 
 const repository = fileURLToPath(new URL("..", import.meta.url));
-const kinds = Math.ceil(Number(process.argv[2] ?? 1200) / 4);
+const kinds = Math.ceil(Number(args[0] ?? 1200) / 4);
 const scratch = mkdtempSync(join(tmpdir(), "openapi-bench-"));
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
@@ -83,6 +84,7 @@ const peak = join(scratch, "peak.mjs");
 writeFileSync(peak, `process.on("exit", () => console.error(process.resourceUsage().maxRSS));`);
 await execa("node", ["scripts/build.js"], { cwd: repository });
 
+const results = [];
 try {
   for (const [format, text] of [
     ["json", JSON.stringify(document, null, 2)],
@@ -109,7 +111,9 @@ try {
     console.log(
       `${format}: ${megabytes} MB, ${JSON.parse(stdout).added.length} tools, ${(durationMs / 1000).toFixed(1)} s, ${memory} MB peak`,
     );
+    results.push(`${(durationMs / 1000).toFixed(1)} s, ${memory} MB`);
   }
+  recordResult("openapi.js", results.join("; "));
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }

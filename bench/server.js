@@ -4,7 +4,7 @@ import { cpus, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { execa } from "execa";
-import { replaceTables } from "./docs-page.js";
+import { recordTables } from "./docs-page.js";
 import { chart } from "./server/chart.js";
 import { repository } from "./server/contenders.js";
 import { coldStart, load, startHttp } from "./server/measure.js";
@@ -127,7 +127,7 @@ console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.version}\n`)
 console.log("Calls: CPU in µs / per second / p99 in ms. Starts: ms / CPU in ms / MB.\n");
 console.log(tables.join("\n\n"));
 
-if (flags.write) replaceTables(tables);
+recordTables(tables);
 if (flags.write && results.rivals) {
   const bars = (era) =>
     results.rivals

@@ -1,9 +1,10 @@
-// node bench/soak.js [CALLS] [STORE]
+// node bench/soak.js [CALLS] [STORE] [--write]
 //
 // A generated server's heap, after a full collection, over 200,000 mixed calls on HTTP in both
 // eras. Exits with 1 if it ends more than 10% from where it stood after warm-up. The store is
 // SQLite unless named: the memory store's records are on the heap, and meant to stay for a day.
 import { randomUUID } from "node:crypto";
+import { args as given, recordResult } from "./docs-page.js";
 import {
   buildServer,
   call,
@@ -14,7 +15,7 @@ import {
   startDatabase,
 } from "./store-support.js";
 
-const [calls = 200_000, kind = "sqlite"] = process.argv.slice(2);
+const [calls = 200_000, kind = "sqlite"] = given;
 const STEPS = 10;
 
 const database = await startDatabase(kind);
@@ -67,6 +68,7 @@ try {
   console.log(
     `\nThe heap ended at ${((100 * last) / warm).toFixed(1)}% of its size after warm-up.`,
   );
+  recordResult("soak.js", `${((100 * last) / warm).toFixed(0)}%`);
   if (server.problems.length > 0) console.log(server.problems.slice(0, 5).join("\n"));
   if (Math.abs(last / warm - 1) > 0.1 || server.problems.length > 0) process.exitCode = 1;
 } finally {

@@ -1,4 +1,4 @@
-// node bench/store.js [RECORDS] [STORE...]
+// node bench/store.js [RECORDS] [STORE...] [--write]
 //
 // The median time of a tool call over HTTP with a million records in the store, against a
 // thousand. All belong to the calling user. Two servers, each with a database of its own, take
@@ -6,9 +6,10 @@
 import { randomUUID } from "node:crypto";
 import { appendFileSync, copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { args as given, recordResult } from "./docs-page.js";
 import { buildServer, call, lacks, output, Replica, startDatabase } from "./store-support.js";
 
-const [records = 1_000_000, ...named] = process.argv.slice(2);
+const [records = 1_000_000, ...named] = given;
 const kinds = named.length > 0 ? named : ["memory", "sqlite", "redis", "postgres"];
 const SIZES = [1000, Number(records)];
 const WARM_UP = 2000;
@@ -40,6 +41,7 @@ async function measure(servers, tool) {
   return times.map(median);
 }
 
+let worst = 0;
 console.log(
   `| Store | Call | ms at ${SIZES[0]} | ms at ${SIZES[1]} | Ratio |\n|---|---|---|---|---|`,
 );
@@ -60,9 +62,11 @@ for (const kind of kinds.filter((kind) => !lacks(kind))) {
       const [small, large] = await measure(servers, tool);
       const figures = [small, large, large / small].map((figure) => figure.toFixed(2));
       console.log(`| ${[kind, label, ...figures].join(" | ")} |`);
-      if (large / small > 1.3) process.exitCode = 1;
+      worst = Math.max(worst, large / small);
     }
   } finally {
     for (const part of [...servers, ...databases]) await part.stop();
   }
 }
+recordResult("store.js", `${worst.toFixed(2)}×`);
+if (worst > 1.3) process.exitCode = 1;
