@@ -6,6 +6,7 @@ import { defineConfig } from "rolldown";
 import { files } from "./scripts/bundler/files.js";
 import { packages } from "./scripts/bundler/packages.js";
 import { stackTraces } from "./scripts/bundler/stack-traces.js";
+import { librariesChunk, smallValidator } from "./scripts/bundler/start-up.js";
 import { root, sourceTexts } from "./scripts/project.js";
 
 /**
@@ -26,7 +27,7 @@ export default defineConfig({
     ...(existsSync(join(root, "src/handler.ts")) && { handler: "src/handler.ts" }),
   },
   platform: "node",
-  plugins: [packages(), files(), stackTraces()],
+  plugins: [packages(), files(), stackTraces(), smallValidator()],
   transform: { define: { NAMES_IN_SOURCE: JSON.stringify(namesInSource()) } },
   checks: { pluginTimings: false },
   output: {
@@ -35,5 +36,6 @@ export default defineConfig({
     sourcemap: true,
     sourcemapExcludeSources: true,
     comments: false,
+    codeSplitting: { groups: [librariesChunk] },
   },
 });

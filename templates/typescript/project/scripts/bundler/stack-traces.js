@@ -1,5 +1,5 @@
 // Makes stack traces name the lines of your source, however the server is started.
-import { isFromRegistry } from "../project.js";
+import { isFromRegistry, isWithin } from "../project.js";
 
 /** Node reads the source maps of only those files that it loads after it has been asked to. */
 const ENTRY = `#!/usr/bin/env node
@@ -23,5 +23,6 @@ export function stackTraces() {
 }
 
 function isOwn(id) {
-  return !id.startsWith("\0") && !isFromRegistry(id);
+  // The build adds a helper from this folder to the libraries that need it.
+  return !id.startsWith("\0") && !isFromRegistry(id) && !isWithin(import.meta.dirname, id);
 }
