@@ -1,9 +1,13 @@
-import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { createRequire } from "node:module";
 import type { Change } from "./plan.js";
 
 /** The changes as a unified diff, which `git apply` accepts. */
-export const planDiff = (changes: Change[]): string =>
-  changes
+export function planDiff(changes: Change[]): string {
+  // Loaded at first use: only a dry run and an upgrade show a diff.
+  const { createTwoFilesPatch, FILE_HEADERS_ONLY }: typeof import("diff") = createRequire(
+    import.meta.url,
+  )("diff");
+  return changes
     .map((change) =>
       createTwoFilesPatch(
         change.action === "create" ? "/dev/null" : `a/${change.path}`,
@@ -16,3 +20,4 @@ export const planDiff = (changes: Change[]): string =>
       ),
     )
     .join("");
+}

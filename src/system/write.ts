@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto";
 import { basename, dirname, join } from "node:path";
 import fs from "fs-extra";
 import writeFileAtomic from "write-file-atomic";
@@ -7,13 +8,24 @@ import writeFileAtomic from "write-file-atomic";
  * its permissions too.
  */
 export function writeText(path: string, text: string, mode?: number): void {
+  if (!fs.existsSync(path)) return writeNew(path, text, mode);
   writeFileAtomic.sync(path, "", {
     mode,
-    // Only a file that replaces another is worth waiting for the disk.
-    fsync: fs.existsSync(path),
     // The library ignores a short write, so on a full disk it would put half a text in place.
     tmpfileCreated: (temporary) => fs.writeFileSync(temporary, text),
   });
+}
+
+/** A project has hundreds of these. With nothing to keep or lose, none waits for the disk. */
+function writeNew(path: string, text: string, mode?: number): void {
+  const temporary = `${path}.${randomInt(1e9, 1e10)}`;
+  try {
+    fs.writeFileSync(temporary, text, { mode, flag: "wx" });
+    fs.renameSync(temporary, path);
+  } catch (error) {
+    fs.rmSync(temporary, { force: true });
+    throw error;
+  }
 }
 
 /** Removes the temporary file, PATH.NUMBER, of a process that was killed as it wrote one of `texts`. */
