@@ -1,0 +1,29 @@
+// The test makes this the project's entry. It shows what local workerd hides: the size of the rows,
+// and whether work is left running in the Worker, where a deployed one would be cut.
+import { AsyncLocalStorage } from "node:async_hooks";
+import worker, { McpStore as Generated } from "./index.js";
+import { Scope } from "./runtime/store/scope.js";
+
+const place = (globalThis.place = new AsyncLocalStorage());
+
+export class McpStore extends Generated {
+  fetch(request) {
+    return place.run("object", () => super.fetch(request));
+  }
+
+  async inspect() {
+    const bytes = "length(CAST(scope || key || value || version AS BLOB))";
+    const query = `SELECT count(*) AS rows, max(${bytes}) AS largest FROM mcp_records`;
+    return { ...this.ctx.storage.sql.exec(query).one(), alarm: await this.ctx.storage.getAlarm() };
+  }
+}
+
+export default {
+  async fetch(request, env) {
+    const user = new URL(request.url).searchParams.get("inspect");
+    // It gets no `ctx`, and so no waitUntil.
+    if (!user) return place.run("worker", () => worker.fetch(request, env));
+    const object = env.MCP_STORE.getByName(`my-server/${new Scope(undefined, user).id}`);
+    return Response.json(await object.inspect());
+  },
+};
