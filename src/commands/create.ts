@@ -88,6 +88,11 @@ export function checkDirectory(directory: string, language?: Answers["language"]
   if (!isBeingWritten(project.root)) checkPlan(projectPlan(project));
 }
 
+/** Refuses a platform that the flags or this machine rule out, whatever is answered later. */
+export function checkPlatform(given: Partial<Answers>): void {
+  if (given.platform) checkAnswers(emptyProject("my-server", given).answers);
+}
+
 /** A whole new project, in memory, and what the user must know before it will run. */
 export async function draftProject(request: CreateRequest): Promise<Project & { notes: string[] }> {
   const project = emptyProject(request.directory, request.answers);

@@ -40,7 +40,7 @@ export function additionsFrom(credentials: string[] = [], headers: string[] = []
     } else if (SECRET_HEADER.test(name)) {
       const flag = /^bearer /i.test(value ?? "") ? "bearer" : `header:${name}`;
       throw new UsageError(
-        `A --header is written into the source, and ${name} holds a secret. Give --credential ${flag} instead, and put the value in .env.`,
+        `A --header is written into the source, and ${name} holds a secret. Give --credential ${flag} instead, and put the value in the setting that the import names.`,
       );
     } else if (value) {
       additions.headers = { ...additions.headers, [name]: value };
@@ -61,7 +61,7 @@ function schemeOf(credential: string): Json {
     return { type: "apiKey", in: type, name };
   }
   throw new UsageError(
-    "--credential takes bearer, basic, header:NAME, query:NAME or cookie:NAME. The secret itself goes in .env.",
+    "--credential takes bearer, basic, header:NAME, query:NAME or cookie:NAME. The secret itself goes in a setting, which the import names.",
   );
 }
 

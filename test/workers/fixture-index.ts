@@ -18,11 +18,19 @@ export class McpStore extends Generated {
   }
 }
 
+function asReceived(request) {
+  const host = request.headers.get("x-deployed-at");
+  if (!host) return request;
+  const deployed = new Request(`https://${host}/mcp`, request);
+  deployed.headers.set("host", host);
+  return deployed;
+}
+
 export default {
   async fetch(request, env) {
     const user = new URL(request.url).searchParams.get("inspect");
     // It gets no `ctx`, and so no waitUntil.
-    if (!user) return place.run("worker", () => worker.fetch(request, env));
+    if (!user) return place.run("worker", () => worker.fetch(asReceived(request), env));
     const object = env.MCP_STORE.getByName(`my-server/${new Scope(undefined, user).id}`);
     return Response.json(await object.inspect());
   },

@@ -35,8 +35,13 @@ const API = {
   servers: [{ url: "http://127.0.0.1:1" }],
   security: [{ key: [] }],
   components: { securitySchemes: { key: { type: "http", scheme: "bearer" } } },
-  paths: { "/pets": { get: { operationId: "listPets", responses: { 200: { description: "." } } } } },
+  paths: {
+    "/pets": { get: { operationId: "listPets", responses: { 200: { description: "." } } } },
+  },
 };
+
+/** fixture-index.ts makes such a request look as Cloudflare would pass it on. */
+const asDeployed = { headers: { "x-deployed-at": "shop.example" } };
 
 describe.skipIf(lacksNode())("in workerd", () => {
   const users = ["ann", "bo", "cy", "di"];
@@ -77,7 +82,11 @@ describe.skipIf(lacksNode())("in workerd", () => {
     write(root, "src/server.ts", SERVER);
     write(root, "src/services.ts", SERVICES);
     const config = readFileSync(join(root, "wrangler.jsonc"), "utf8");
-    write(root, "wrangler.jsonc", config.replace(/\}\s*$/, '"kv_namespaces": [{ "binding": "NOTES" }] }'));
+    write(
+      root,
+      "wrangler.jsonc",
+      config.replace(/\}\s*$/, '"kv_namespaces": [{ "binding": "NOTES" }] }'),
+    );
     await run(root, "wrangler", ["deploy", "src/fixture.ts", "--dry-run", "--outdir", "build"]);
     copyFileSync(join(root, "build/fixture.js"), join(root, "build/index.js"));
 
@@ -85,8 +94,8 @@ describe.skipIf(lacksNode())("in workerd", () => {
       MCP_AUTH: "token",
       MCP_AUTH_TOKENS: users.map((user) => `${user}:${tokenOf(user)}`).join(),
       MCP_JOB_WAIT_SECONDS: "0",
-      PETS_BASE_URL: `http://127.0.0.1:${api.address().port}`,
-      PETS_TOKEN: "0123456789",
+      MY_SERVER__PETS_BASE_URL: `http://127.0.0.1:${api.address().port}`,
+      MY_SERVER__PETS_TOKEN: "0123456789",
     });
     await shared.listen();
   });
@@ -119,7 +128,9 @@ describe.skipIf(lacksNode())("in workerd", () => {
     await text("keep", { key: "stays", ...value });
     await text("keep", { key: "goes", ttlSeconds: 1, ...value });
     expect(await rowsOf("cy")).toMatchObject({ rows: 4, alarm: expect.any(Number) });
-    await expect.poll(() => rowsOf("cy"), { timeout: 20_000 }).toMatchObject({ rows: 2, alarm: null });
+    await expect
+      .poll(() => rowsOf("cy"), { timeout: 20_000 })
+      .toMatchObject({ rows: 2, alarm: null });
   });
 
   test("work that outlives its reply runs in the object, with no waitUntil and no poll", async () => {
@@ -144,13 +155,17 @@ describe.skipIf(lacksNode())("in workerd", () => {
     expect(seen.headers).not.toContain("authorization");
   });
 
+  test("once deployed, it takes the name that it was reached by", async () => {
+    expect((await whoami(httpClient(shared, "ann"), asDeployed)).user).toBe("ann");
+  });
+
   test("probes that come at once are all answered", async () => {
     const { status } = httpClient(shared, "ann");
     expect(await times(20, () => status("/readyz"))).toEqual(Array(20).fill(200));
   });
 
   test("a route of the Worker reaches a listener in a user's object", async () => {
-    const uri = "order://o_1";
+    const uri = "shop://orders/o_1";
     const stop = new AbortController();
     onTestFinished(() => stop.abort());
     const params = { notifications: { resourceSubscriptions: [uri] } };
@@ -160,11 +175,11 @@ describe.skipIf(lacksNode())("in workerd", () => {
       if (!heard) await fetch(new URL("/hook", shared.url), { method: "POST", body: uri });
       if ((heard += text).includes("resources/updated")) break;
     }
-    expect(heard).toMatch(/resources\/updated.*order:\/\/o_1/);
+    expect(heard).toContain(`"uri":"${uri}"`);
   });
 
   test("an imported API is called with its credential", async () => {
-    expect(imported.all).toContain("Their credentials go in .dev.vars: PETS_TOKEN.");
+    expect(imported.all).toContain("Their credentials go in .dev.vars: MY_SERVER__PETS_TOKEN.");
     expect(await httpClient(shared, "ann").text("list_pets")).toContain("[17]");
   });
 
@@ -183,12 +198,18 @@ describe.skipIf(lacksNode())("in workerd", () => {
     expect((await client.post("tools/list", {}, tunnelled)).status).toBe(403);
     const rebound = request(client.server.url, { method: "POST", headers: { host: "a.example" } });
     expect((await once(rebound.end(), "response"))[0].resume().statusCode).toBe(403);
+    expect((await client.post("tools/list", {}, asDeployed)).status).toBe(503);
+    await until(() => client.server.log.includes("is none, yet others can reach this server"));
   });
 
   test("oauth takes the issuer's tokens", async () => {
     const issuer = await startIssuer();
     onTestFinished(() => issuer.close());
-    const client = await start({ MCP_AUTH: "oauth", MCP_OAUTH_ISSUER: issuer.url, ...(await fixedUrl()) });
+    const client = await start({
+      MCP_AUTH: "oauth",
+      MCP_OAUTH_ISSUER: issuer.url,
+      ...(await fixedUrl()),
+    });
     expect((await client.post("tools/list")).status).toBe(401);
     const token = await issuer.token(client.server.url);
     const callers = await times(5, () => whoami(client, { token }));

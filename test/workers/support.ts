@@ -4,6 +4,7 @@ import { delimiter, dirname, join } from "node:path";
 import { execa } from "execa";
 import { isNewer } from "../../src/core/version.js";
 import { wranglerNode } from "../../src/targets/typescript/workers.js";
+import { inspectorEnv } from "../check/inspector.js";
 import { binPath, repository, scratch, scratchEnv } from "../support/cli.js";
 
 export const isNodeTooOld = isNewer(wranglerNode, process.versions.node);
@@ -22,6 +23,7 @@ export function lacksNode() {
 export function run(cwd, program, args, options) {
   const env = {
     ...scratchEnv(),
+    ...inspectorEnv,
     PATH: [dirname(node), join(repository, "node_modules/.bin"), process.env.PATH].join(delimiter),
     WRANGLER_SEND_METRICS: "false",
     WRANGLER_HIDE_BANNER: "true",

@@ -1,11 +1,17 @@
 import { homedir } from "node:os";
 import { clients } from "../../clients/clients.js";
-import { checkDirectory, type CreateRequest, locate } from "../../commands/create.js";
+import {
+  checkDirectory,
+  checkPlatform,
+  type CreateRequest,
+  locate,
+} from "../../commands/create.js";
 import {
   type Answers,
   answersFrom,
   checkDescription,
   defaultAnswers,
+  envFileOf,
   hasDatabase,
   isUrlOf,
   type StoreName,
@@ -80,6 +86,7 @@ export async function askForProject(
   given: Partial<CreateRequest> & Pick<CreateRequest, "answers">,
 ): Promise<CreateRequest> {
   const answers = { ...given.answers };
+  checkPlatform(answers);
   // Nobody should answer five questions to learn that the folder will not do.
   if (given.directory) checkDirectory(given.directory, answers.language);
   const directory = given.directory ?? (await askDirectory(answers));
@@ -107,7 +114,7 @@ export async function askForProject(
     answers.auth ??= await askChoice(
       "How should HTTP clients sign in?",
       {
-        token: "a random token in .env",
+        token: `a random token in ${envFileOf(answers)}`,
         oauth: "your authorization server",
         login: "with GitHub, Google or OpenID Connect",
         custom: "your own code, such as API keys in a table",
