@@ -7,7 +7,7 @@ import { isShortLived, lastingPath } from "../clients/interpreter.js";
 import { isOurs } from "../clients/ownership.js";
 import { planRegistration, type PlannedRegistration, userFile } from "../clients/register.js";
 import { askForSettings, checkArguments, missingText, type Setting } from "../clients/settings.js";
-import { transportsOf } from "../core/answers.js";
+import { envFileOf, transportsOf } from "../core/answers.js";
 import type { ClientName, Scope } from "../core/client-names.js";
 import { UsageError } from "../core/errors.js";
 import { serverNameFrom } from "../core/names.js";
@@ -186,7 +186,7 @@ function planRegister(server: Server, names: ClientName[], options: RegisterOpti
     notes.push(`The client does not start an HTTP server: keep it running at ${connection.url}.`);
     if (connection.tokenVariable) {
       notes.push(
-        `Set ${connection.tokenVariable} in the client's environment to a token from MCP_AUTH_TOKENS in .env (the part after "user:").`,
+        `Set ${connection.tokenVariable} in the client's environment to a token from MCP_AUTH_TOKENS in ${envFileOf(server.project?.answers ?? {})} (the part after "user:").`,
       );
     }
   } else if (!existsSync(join(root, connection.script))) {
