@@ -96,6 +96,17 @@ describe("an authorization request", () => {
     for (let count = 0; count < 21; count++) await app.authorize();
     expect((await app.authorize()).status).toBe(429);
   });
+
+  it("is limited for each visitor behind a proxy, and forged addresses meet a ceiling", async () => {
+    const { server } = await withGitHub({ MCP_RATE_LIMIT: "1" });
+    const from = async (hops) =>
+      (await server.send("/login/authorize", { headers: { "x-forwarded-for": hops } })).status;
+    for (let count = 0; count < 250; count++)
+      expect(await from(`forged-${count}, 192.0.2.1`)).toBe(count < 21 ? 400 : 429);
+    expect(await from("192.0.2.2")).toBe(400);
+    for (let count = 22; count < 210; count++) expect(await from(`forged-${count}`)).toBe(400);
+    expect(await from("192.0.2.3")).toBe(429);
+  });
 });
 
 describe("the consent page", () => {
@@ -111,6 +122,23 @@ describe("the consent page", () => {
     expect(headers.getSetCookie()).toEqual([
       expect.stringMatching(/^__Host-mcp-csrf=.*HttpOnly; Secure; SameSite=Lax$/),
     ]);
+  });
+
+  it("works on plain-HTTP loopback in a browser that drops Secure cookies there", async () => {
+    const origin = "http://127.0.0.1:3000";
+    const { app, github } = await withGitHub({ MCP_PUBLIC_URL: `${origin}/mcp` });
+    const page = await app.authorize({ resource: undefined });
+    const approved = await app.tab.decide(page, "approve", { origin });
+    for (const { headers } of [page, approved])
+      expect(headers.get("set-cookie")).toMatch(/^mcp-.*; Path=\/; HttpOnly; SameSite=Lax$/);
+    expect((await app.tab.go(github.visit(approved.to))).to.searchParams.has("code")).toBe(true);
+  });
+
+  it("ignores, over https, a cookie that another subdomain could have set", async () => {
+    const { app } = await withGitHub();
+    const page = await app.authorize();
+    app.tab.cookies.forEach((line, name) => app.tab.cookies.set(name, line.replace("__Host-", "")));
+    expect((await app.tab.decide(page)).status).toBe(400);
   });
 
   it("takes a decision only from its own page, in the same browser, in time", async () => {

@@ -125,3 +125,19 @@ it("introspects an opaque token, checks the answer, and caches it briefly", asyn
   passMinutes(1);
   expect(await server.status("good")).toBe(401);
 });
+
+it("knows a user by MCP_OAUTH_USER_CLAIM, and never guesses at another claim", async () => {
+  const env = { MCP_OAUTH_CLIENT_ID: "api", MCP_OAUTH_CLIENT_SECRET: "s+s" };
+  const answer = { active: true, aud: RESOURCE, client_id: "app", uid: "00u1" };
+  const plain = await start(env);
+  plain.issuer.opaque = { answer };
+  expect(await plain.server.status("answer")).toBe(401);
+  expect(plain.server.log()).toContain("MCP_OAUTH_USER_CLAIM");
+
+  const { server, issuer } = await start({ ...env, MCP_OAUTH_USER_CLAIM: "uid" });
+  issuer.opaque = { answer, numbered: { ...answer, uid: 7 } };
+  expect((await server.call("answer")).user).toBe(`${ISSUER}#00u1`);
+  expect((await server.call("numbered")).user).toBe(`${ISSUER}#7`);
+  expect((await server.call(await sign({ aud: RESOURCE, uid: "00u1" }))).subject).toBe("00u1");
+  expect(await server.status(await sign({ aud: RESOURCE }))).toBe(401);
+});

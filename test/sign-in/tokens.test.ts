@@ -77,10 +77,25 @@ describe("a refresh token", () => {
     expect(await server.status(second.refresh_token)).toBe(401);
   });
 
+  it("whose reply was lost still works the next day, until the new tokens are used", async () => {
+    const { app, server, another } = await withGitHub();
+    const first = await app.signIn();
+    expect(await server.status(first.access_token)).toBe(200);
+    await app.refresh(first);
+    expect(await server.status(first.access_token)).toBe(200);
+    passMinutes(DAY);
+    const second = await app.refresh(first, await another());
+    expect(second).toMatchObject({ status: 200, expires_in: 3600 });
+    expect(await server.status(second.access_token)).toBe(200);
+    passMinutes(11);
+    expect((await app.refresh(first)).error).toBe("invalid_grant");
+  });
+
   it.each(["late", "after its successor"])("that comes back %s ends the grant", async (when) => {
     const { app, server } = await withGitHub();
     const [first, unrelated] = [await app.signIn(), await app.signIn()];
     let newest = await app.refresh(first);
+    expect(await server.status(newest.access_token)).toBe(200);
     if (when === "late") passMinutes(11);
     else newest = await app.refresh(newest);
     expect((await app.refresh(first)).error).toBe("invalid_grant");

@@ -90,6 +90,8 @@ export const settings = z
     MCP_OAUTH_SCOPES: scopeList,
     /** Claims that grant scopes beside `scope` and `scp`: `roles,realm_access.roles`. */
     MCP_OAUTH_SCOPE_CLAIMS: listOf(z.string()),
+    /** The claim that holds the user's id. Changing it makes every user a new one. */
+    MCP_OAUTH_USER_CLAIM: z.string().trim().default("sub"),
     /** This server's own client at the issuer, for the introspection of opaque tokens. */
     MCP_OAUTH_CLIENT_ID: z.string().optional(),
     MCP_OAUTH_CLIENT_SECRET: z.string().optional(),

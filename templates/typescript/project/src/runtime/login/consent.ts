@@ -1,16 +1,16 @@
 // The consent page. The provider knows only this server, and remembers that the user trusts it. So
 // without a question of our own, each time, any client could get a code by sending the user a link.
 import type { Context } from "hono";
-import { getCookie, setCookie } from "hono/cookie";
 import { digest, randomId } from "../store/ids.js";
 import { answerUrl, checkClient, checkRequest } from "./authorization-request.js";
 import type { AuthorizationRequest } from "./authorization-request.js";
 import { isLoopbackUri } from "./clients/redirect-uris.js";
+import { readCookie, SIGN_IN_MS, writeCookie } from "./cookies.js";
 import { LoginError } from "./errors.js";
 import type { Login } from "./login.js";
 import { consentPage, problemPage } from "./pages.js";
 import { formOf, required } from "./parameters.js";
-import { beginSignIn, COOKIE_OPTIONS, SIGN_IN_MS, startAgain } from "./pending.js";
+import { beginSignIn, startAgain } from "./pending.js";
 
 const CSRF_COOKIE = "mcp-csrf";
 
@@ -41,8 +41,8 @@ export async function askForConsent(login: Login, c: Context): Promise<Response>
 
   const providerScopes = await login.provider.scopes();
   // An existing cookie is kept, so that two open pages both work.
-  const csrf = getCookie(c, CSRF_COOKIE, "host") || randomId();
-  setCookie(c, CSRF_COOKIE, csrf, COOKIE_OPTIONS);
+  const csrf = readCookie(login, c, CSRF_COOKIE) || randomId();
+  writeCookie(login, c, CSRF_COOKIE, csrf);
   const form: Form = { request, browser: digest(csrf) };
   const { title, name } = login.engine.info;
   return consentPage(c, {
@@ -59,7 +59,7 @@ export async function askForConsent(login: Login, c: Context): Promise<Response>
 export async function takeDecision(login: Login, c: Context): Promise<Response> {
   const posted = await formOf(c.req.raw);
   const form = await login.keys.verify<Form>("consent", required(posted, "form"));
-  const csrf = getCookie(c, CSRF_COOKIE, "host");
+  const csrf = readCookie(login, c, CSRF_COOKIE);
   // Pages on other ports of this host share its cookies, so the origin has to be ours as well.
   const { origin } = new URL(login.issuer);
   const isFromOurPage = (c.req.header("origin") ?? origin) === origin;

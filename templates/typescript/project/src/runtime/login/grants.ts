@@ -13,7 +13,7 @@ const MINUTE_MS = 60_000;
 const DAY_MS = 24 * 60 * MINUTE_MS;
 const CODE_MS = 2 * MINUTE_MS;
 const ACCESS_TOKEN_MS = 60 * MINUTE_MS;
-/** For this long, a refresh whose reply was lost may be repeated. */
+/** For this long, a refresh may be repeated even if its reply arrived, as by a second window. */
 const RETRY_MS = 10 * MINUTE_MS;
 /** A grant ends when it has not been refreshed for this long. */
 const IDLE_MS = 30 * DAY_MS;
@@ -30,6 +30,8 @@ interface Grant {
   generation: number;
   /** When that generation was issued. */
   issuedAt: number;
+  /** Whether its access token has been used, which proves that the reply with it arrived. */
+  isReceived?: boolean;
   endsAt: number;
 }
 
@@ -88,8 +90,19 @@ async function find(
 
 /** Whose access token this is, if it is still good. */
 export async function holderOf(login: Login, accessToken: string): Promise<Identity | undefined> {
-  const identity = (await find(login, "at", accessToken))?.grant.identity;
-  return identity && isAllowed(login.settings, identity) ? identity : undefined;
+  const found = await find(login, "at", accessToken);
+  if (!found || !isAllowed(login.settings, found.grant.identity)) return undefined;
+  const { pointer, grant } = found;
+  if (pointer.generation === grant.generation && !grant.isReceived) {
+    await replace(found, { ...grant, isReceived: true });
+  }
+  return grant.identity;
+}
+
+/** False if another request changed the grant first. */
+function replace({ records, key, version }: FoundGrant, next: Grant): Promise<boolean> {
+  const ttlMs = Math.min(next.issuedAt + IDLE_MS, next.endsAt) - Date.now();
+  return records.commit([{ key, version }], [put(key, next, Math.max(1, ttlMs))]);
 }
 
 async function findForClient(
@@ -135,7 +148,9 @@ export async function refresh(login: Login, clientId: string, token: string): Pr
     const behind = grant.generation - pointer.generation;
     const isRetry = behind === 1 && Date.now() < grant.issuedAt + RETRY_MS;
     if (isRetry) return tokensOf(login, pointer.grant, grant);
-    if (behind > 0) return endAsStolen(login, found, "refresh token");
+    // A client that lost the reply may be offline for days before it asks again.
+    const wasLost = behind === 1 && !grant.isReceived;
+    if (behind > 0 && !wasLost) return endAsStolen(login, found, "refresh token");
     const tokens = await rotate(login, found);
     if (tokens) return tokens;
   }
@@ -143,12 +158,11 @@ export async function refresh(login: Login, clientId: string, token: string): Pr
 
 /** Issues the next generation. Undefined if another request changed the grant first. */
 async function rotate(login: Login, found: FoundGrant): Promise<object | undefined> {
-  const { pointer, grant, records, key, version } = found;
-  const next: Grant = { ...grant, generation: pointer.generation + 1, issuedAt: Date.now() };
-  const ttlMs = Math.min(IDLE_MS, grant.endsAt - next.issuedAt);
-  if (ttlMs <= 0) throw invalidGrant("The sign-in has expired.");
-  const isCommitted = await records.commit([{ key, version }], [put(key, next, ttlMs)]);
-  return isCommitted ? tokensOf(login, pointer.grant, next) : undefined;
+  const { pointer, grant } = found;
+  const generation = pointer.generation + 1;
+  const next: Grant = { ...grant, generation, issuedAt: Date.now(), isReceived: false };
+  if (next.issuedAt >= grant.endsAt) throw invalidGrant("The sign-in has expired.");
+  return (await replace(found, next)) ? tokensOf(login, pointer.grant, next) : undefined;
 }
 
 /** The tokens follow from the record alone, so a retry gets the same ones, and none is stored. */

@@ -1,23 +1,13 @@
 // A sign-in between the user's approval and the provider's callback. It has no user yet.
 import type { Context } from "hono";
-import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { generateRandomCodeVerifier, generateRandomNonce } from "oauth4webapi";
 import { digest, randomId } from "../store/ids.js";
 import { put, Scope } from "../store/scope.js";
 import type { AuthorizationRequest } from "./authorization-request.js";
+import { dropCookie, readCookie, SIGN_IN_MS, writeCookie } from "./cookies.js";
 import { LoginError } from "./errors.js";
 import type { Login } from "./login.js";
 import type { Attempt } from "./providers/provider.js";
-
-export const SIGN_IN_MS = 10 * 60_000;
-/** The prefix `__Host-` keeps other subdomains from setting the cookie. */
-export const COOKIE_OPTIONS = {
-  prefix: "host",
-  secure: true,
-  httpOnly: true,
-  sameSite: "Lax",
-  maxAge: SIGN_IN_MS / 1000,
-} as const;
 
 interface Pending {
   request: AuthorizationRequest;
@@ -48,7 +38,7 @@ export async function beginSignIn(
   const pending: Pending = { request, attempt, browser: digest(cookie) };
   const key = keyOf(state);
   await recordsOf(login).commit([], [put(key, await login.keys.encrypt(key, pending), SIGN_IN_MS)]);
-  setCookie(c, cookieOf(state), cookie, COOKIE_OPTIONS);
+  writeCookie(login, c, cookieOf(state), cookie);
   return attempt;
 }
 
@@ -56,11 +46,11 @@ export async function beginSignIn(
 export async function takeSignIn(login: Login, c: Context, state: string): Promise<Pending> {
   const records = recordsOf(login);
   const key = keyOf(state);
-  const cookie = getCookie(c, cookieOf(state), "host") ?? "";
+  const cookie = readCookie(login, c, cookieOf(state)) ?? "";
   const found = await records.get<string>(key);
   const pending = found && (await login.keys.decrypt<Pending>(key, found.value));
   if (!found || pending?.browser !== digest(cookie)) throw startAgain();
   if (!(await records.commit([{ key, version: found.version }], [{ key }]))) throw startAgain();
-  deleteCookie(c, cookieOf(state), COOKIE_OPTIONS);
+  dropCookie(login, c, cookieOf(state));
   return pending;
 }

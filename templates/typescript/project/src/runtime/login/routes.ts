@@ -4,6 +4,7 @@ import { Refusal } from "../engine/refusal.js";
 import { stackOf } from "../engine/text.js";
 import type { Connection } from "../http/auth.js";
 import { IssuerUnavailable } from "../http/oauth/discovery.js";
+import { digest } from "../store/ids.js";
 import { StoreUnavailable } from "../store/store.js";
 import { finishSignIn } from "./callback.js";
 import { AUTH_METHODS, GRANT_TYPES, register } from "./clients/registration.js";
@@ -15,6 +16,8 @@ import { issueTokens, revokeToken } from "./token-endpoint.js";
 
 const METADATA = "/.well-known/oauth-authorization-server";
 const MAX_BODY_BYTES = 32_768;
+/** All the visitors behind one proxy together may do this many times as much as one. */
+const CEILING_FACTOR = 10;
 
 type Env = { Bindings: Connection };
 
@@ -59,14 +62,26 @@ const smallBody = bodyLimit({
   },
 });
 
-function browserRoutes(login: Login): Hono<Env> {
-  const { rateLimiter, settings } = login.engine;
-  // These steps let a stranger make the server fetch a document or store a record.
-  const limited: MiddlewareHandler<Env> = (c, next) => {
-    const limit = settings.MCP_RATE_LIMIT;
-    if (limit > 0) rateLimiter.spendHere(`sign-ins of ${c.env.address}`, limit + 20);
+/**
+ * For the steps that let a stranger make the server fetch a document or store a record. Behind a
+ * proxy everyone has its address, so each is counted by the one that it adds to X-Forwarded-For.
+ * Without a proxy that header can be forged, so the connection's address has a ceiling too.
+ */
+function rateLimit({ engine: { rateLimiter, settings } }: Login): MiddlewareHandler<Env> {
+  return (c, next) => {
+    if (settings.MCP_RATE_LIMIT === 0) return next();
+    const limit = settings.MCP_RATE_LIMIT + 20;
+    const counter = `sign-ins of ${c.env.address}`;
+    const visitor = c.req.header("x-forwarded-for")?.split(",").at(-1)?.trim() ?? "";
+    // Two letters of the digest make 4,096 counters at most, however many addresses are forged.
+    rateLimiter.spendHere(`${counter} for ${digest(visitor).slice(0, 2)}`, limit);
+    rateLimiter.spendHere(counter, limit * CEILING_FACTOR);
     return next();
   };
+}
+
+function browserRoutes(login: Login): Hono<Env> {
+  const limited = rateLimit(login);
   return new Hono<Env>()
     .get("/authorize", noStore, limited, (c) => askForConsent(login, c))
     .post("/consent", noStore, limited, smallBody, (c) => takeDecision(login, c))

@@ -3,7 +3,7 @@ import type { Caller } from "../../engine/client.js";
 import { bearerToken, callerWith, unauthorised } from "../auth.js";
 import type { Authenticator, AuthParts } from "../auth.js";
 import { refuse } from "../replies.js";
-import { scopesOf, TokenRefused, type Audiences } from "./claims.js";
+import { scopesOf, subjectOf, TokenRefused, type Audiences } from "./claims.js";
 import { discover, IssuerUnavailable, metadataPlaces } from "./discovery.js";
 import { introspectionReader } from "./introspection.js";
 import { isJwt, jwtReader, type TokenReader } from "./jwt.js";
@@ -48,8 +48,7 @@ export async function oauth({ engine, settings, publicUrl }: AuthParts): Promise
     if (claims.iss !== undefined && claims.iss !== id) {
       throw new TokenRefused("The token is from another issuer", id, claims.iss);
     }
-    const { sub: subject } = claims;
-    if (typeof subject !== "string" || !subject) throw new TokenRefused("The token has no sub");
+    const subject = subjectOf(claims, settings.MCP_OAUTH_USER_CLAIM);
     const scopes = scopesOf(claims, settings.MCP_OAUTH_SCOPE_CLAIMS);
     return callerWith(`${id}#${subject}`, { subject, scopes, claims }, settings);
   }

@@ -72,6 +72,13 @@ export function isAccessToken(claims: Claims, headerType: unknown, audiences: Au
   return "azpacr" in claims || (client !== undefined && !audiencesOf(claims).includes(client));
 }
 
+/** No other claim stands in for it: with `client_id`, all of a client's users would become one. */
+export function subjectOf(claims: Claims, name: string): string {
+  const id = claimAt(claims, name);
+  if ((typeof id === "string" && id) || Number.isSafeInteger(id)) return String(id);
+  throw new TokenRefused("The token lacks the claim that MCP_OAUTH_USER_CLAIM names", name, id);
+}
+
 /** `moreClaims` is MCP_OAUTH_SCOPE_CLAIMS. */
 export function scopesOf(claims: Claims, moreClaims: string[]): string[] {
   const words = (value: unknown): string[] =>
