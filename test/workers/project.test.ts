@@ -42,6 +42,7 @@ describe.skipIf(lacksNode())("a project for Workers", () => {
 
   test.for([
     ["--transport stdio", "serves only HTTP"],
+    ["--language go", "needs --language typescript"],
     ["--store redis", "SQLite Durable Objects"],
     ["--store-url memory:", "SQLite Durable Objects"],
     ["--registry-name io.github.ann/notes", "npm package"],

@@ -5,6 +5,10 @@ import { dirname, join, resolve } from "node:path";
 import { parse } from "dotenv";
 
 const root = dirname(import.meta.dirname);
+if (process.argv.slice(2).some((argument) => argument !== "http")) {
+  console.error("A Worker takes no arguments. Give its settings in .dev.vars or the environment.");
+  process.exit(2);
+}
 if (Number.parseInt(process.versions.node) < 22) {
   console.error(`Wrangler needs Node 22 or later, and this is Node ${process.versions.node}.`);
   process.exit(1);
