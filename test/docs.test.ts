@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { settings as httpSettings } from "../templates/typescript/project/src/runtime/http/settings.js";
 import { settings } from "../templates/typescript/project/src/runtime/engine/settings.js";
+import { settings as loginSettings } from "../templates/typescript/project/src/runtime/login/settings.js";
 import { write } from "./generator/support.js";
 import { connect } from "./runtime/process.js";
 import { createMcpServer, mcpGen, repository, scratch } from "./support/cli.js";
@@ -28,7 +29,9 @@ const billing = `export class Billing {
 }`;
 
 test("the code samples compile and pass their test, and the file resource stays in its folder", async () => {
-  const root = await generate("--tools none --store postgres --with subscriptions".split(" "));
+  const root = await generate(
+    "--tools none --store postgres --auth login --with subscriptions".split(" "),
+  );
   write(root, "src/billing.ts", billing);
   const samples = new Map();
   for (const [, code] of manual.matchAll(/^```ts\n([^]*?)^```/gm)) {
@@ -43,7 +46,7 @@ test("the code samples compile and pass their test, and the file resource stays 
     if (folder) appendFileSync(join(root, folder, "index.ts"), `export * from "./${name}.js";\n`);
   }
   await script(root, "build");
-  expect(await script(root, "test")).toMatch(/Tests +2 passed/);
+  expect(await script(root, "test")).toMatch(/Tests +4 passed/);
 
   const outside = scratch();
   const folder = join(outside, "shared");
@@ -94,12 +97,11 @@ test("the documented flags are the real ones", async () => {
 });
 
 test("the documented settings and their defaults are the real ones", () => {
-  const real = { ...settings.shape, ...httpSettings.shape };
-  const rows = `${pages["docs/settings.md"]}\n${pages["docs/sign-in.md"]}`
-    .split("\n")
-    .map((row) => row.split(/ *\| */));
+  const real = { ...settings.shape, ...httpSettings.shape, ...loginSettings.shape };
+  const rows = pages["docs/settings.md"].split("\n").map((row) => row.split(/ *\| */));
   for (const [name, schema] of Object.entries(real)) {
     const cells = rows.find((row) => row[1] === `\`${name}\`` || row[3] === `\`${name}\``);
+    if (!cells && pages["docs/sign-in.md"].includes(`\`${name}\``)) continue;
     expect(cells, name).toBeDefined();
     const fallback = schema.safeParse(undefined).data;
     if (fallback !== undefined && typeof fallback !== "object") {
@@ -122,4 +124,16 @@ test.each(Object.keys(pages))("every link in %s leads somewhere", (name) => {
     );
     expect(anchors).toContain(anchor);
   }
+});
+
+test("the errors in Troubleshooting are ones that the server gives", () => {
+  const runtime = join(repository, "templates/typescript/project/src/runtime");
+  const source = readdirSync(runtime, { recursive: true })
+    .filter((path) => path.endsWith(".ts"))
+    .map((path) => readFileSync(join(runtime, path), "utf8"))
+    .join();
+  const firstCells = all(pages["docs/troubleshooting.md"], /^\| `[^|]+/gm).join();
+  const errors = [...firstCells.matchAll(/`([^`]+)`/g)].map(([, text]) => text);
+  expect(errors.length).toBeGreaterThan(10);
+  expect(errors.filter((text) => !source.includes(text))).toEqual([]);
 });
