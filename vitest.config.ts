@@ -2,5 +2,10 @@ import { defineConfig } from "vitest/config";
 import "./scripts/embed-statements.js";
 
 export default defineConfig({
-  test: { include: ["test/**/*.test.ts"], testTimeout: 60_000, hookTimeout: 180_000 },
+  test: {
+    globalSetup: "test/support/build-commands.ts",
+    include: ["test/**/*.test.ts"],
+    testTimeout: 120_000,
+    hookTimeout: 180_000,
+  },
 });

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { settings as httpSettings } from "../templates/typescript/project/src/runtime/http/settings.js";
 import { settings } from "../templates/typescript/project/src/runtime/engine/settings.js";
-import { settings as loginSettings } from "../templates/typescript/project/src/runtime/login/settings.js";
+import { schema as loginSettings } from "../templates/typescript/project/src/runtime/login/settings.js";
 import { write } from "./generator/support.js";
 import { connect } from "./runtime/process.js";
 import { createMcpServer, mcpGen, repository, scratch } from "./support/cli.js";

@@ -70,7 +70,7 @@ test("text from the server cannot drive the terminal", async () => {
 
 test("Ctrl-C exits 130 and leaves no process", async () => {
   const folder = scratch();
-  const args = [await binPath("mcp-gen"), "check", "--timeout", "50", ...stdio("stubborn"), folder];
+  const args = [binPath("mcp-gen"), "check", "--timeout", "50", ...stdio("stubborn"), folder];
   const child = execa(process.execPath, args, { reject: false, env: scratchEnv() });
   await expect.poll(() => events(folder).length, { timeout: 40_000 }).toBe(2);
   child.kill("SIGINT");

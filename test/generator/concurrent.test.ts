@@ -106,7 +106,7 @@ test(
 /** Starts a command and freezes it before its `nth` rename, when it holds the lock. */
 async function frozen(cwd, args, nth) {
   const env = { ...scratchEnv(), ...killedAt(nth, "renameSync"), SIGNAL: "SIGSTOP" };
-  const child = execa(process.execPath, [await binPath("mcp-gen"), ...args], {
+  const child = execa(process.execPath, [binPath("mcp-gen"), ...args], {
     cwd,
     env,
     reject: false,
@@ -138,7 +138,7 @@ test("every command that writes waits for an upgrade, and says so", async () => 
     "register cursor",
     "upgrade --description New.",
   ];
-  const bin = await binPath("mcp-gen");
+  const bin = binPath("mcp-gen");
   const waiting = lines.map((line) =>
     execa(process.execPath, [bin, ...line.split(" ")], { cwd, env: scratchEnv(), reject: false }),
   );

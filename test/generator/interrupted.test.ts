@@ -170,7 +170,7 @@ test("a write that is cut short changes nothing", async () => {
   const before = snapshot(root);
 
   for (const line of ["add-tool a", "register claude-code"]) {
-    const words = [process.execPath, await binPath("mcp-gen"), ...line.split(" ")];
+    const words = [process.execPath, binPath("mcp-gen"), ...line.split(" ")];
     const options = { cwd: root, reject: false, env: scratchEnv() };
     const { failed } = await execa(
       "sh",

@@ -277,7 +277,7 @@ describe("the commands", () => {
 
   test("a terminal asks for the base URL, and finds a tag by typing", async () => {
     const cwd = await generate(["--tools", "none"]);
-    const args = [await binPath("mcp-gen"), "import-openapi", pets({ servers: [{ url: "/v3" }] })];
+    const args = [binPath("mcp-gen"), "import-openapi", pets({ servers: [{ url: "/v3" }] })];
     const child = spawn(process.execPath, args, { cwd, cols: 200, env: scratchEnv() });
     let screen = "";
     let exitCode;

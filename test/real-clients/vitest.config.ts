@@ -2,5 +2,10 @@ import { defineConfig } from "vitest/config";
 import "../../scripts/embed-statements.js";
 
 export default defineConfig({
-  test: { include: ["test/real-clients/*.suite.ts"], testTimeout: 60_000, hookTimeout: 600_000 },
+  test: {
+    globalSetup: "test/support/build-commands.ts",
+    include: ["test/real-clients/*.suite.ts"],
+    testTimeout: 60_000,
+    hookTimeout: 600_000,
+  },
 });

@@ -29,18 +29,15 @@ export function scratchEnv(home = scratch()) {
   };
 }
 
-let built;
-
-/** The path of a command, built from the current source. */
-export async function binPath(name) {
-  await (built ??= execa(process.execPath, [join(repository, "scripts/build.js")]));
+/** The path of a command, which build-commands.ts has built from the current source. */
+export function binPath(name) {
   return join(repository, "bin", `${name}.js`);
 }
 
 const runner =
   (name) =>
   async (args, { env = {}, ...options } = {}) => {
-    const result = await execa(process.execPath, [await binPath(name), ...args], {
+    const result = await execa(process.execPath, [binPath(name), ...args], {
       cwd: scratch(),
       stdin: "ignore",
       reject: false,

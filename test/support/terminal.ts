@@ -9,7 +9,7 @@ export const patience = { timeout: 30_000, interval: 20 };
 /** Runs one of our commands in a real pseudo-terminal. */
 export async function terminal(name, args, cwd, env = {}) {
   const options = { cwd, cols: 200, rows: 50, env: { ...scratchEnv(), ...env } };
-  const child = spawn(process.execPath, [await binPath(name), ...args], options);
+  const child = spawn(process.execPath, [binPath(name), ...args], options);
   let raw = "";
   let running = true;
   child.onData((data) => (raw += data));

@@ -33,7 +33,7 @@ export function run(cwd, program, args, options) {
 }
 
 export async function command(name, cwd, args) {
-  return run(cwd, node, [await binPath(name), ...args], { reject: false, all: true });
+  return run(cwd, node, [binPath(name), ...args], { reject: false, all: true });
 }
 
 export const create = (root, flags) =>

@@ -1,5 +1,10 @@
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
-  test: { include: ["test/check/advice/*.suite.ts"], testTimeout: 180_000, hookTimeout: 600_000 },
+  test: {
+    globalSetup: "test/support/build-commands.ts",
+    include: ["test/check/advice/*.suite.ts"],
+    testTimeout: 180_000,
+    hookTimeout: 600_000,
+  },
 });

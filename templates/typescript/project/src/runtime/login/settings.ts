@@ -26,7 +26,7 @@ const allowList = z
     "write addresses, @domain, user ids or *, separated by commas",
   );
 
-const schema = z
+export const schema = z
   .object({
     MCP_LOGIN_PROVIDER: provider,
     /** The app that you registered at the provider. */
