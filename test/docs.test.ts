@@ -108,7 +108,7 @@ test("the documented settings and their defaults are the real ones", () => {
       expect(cells[2].replaceAll("`", ""), name).toBe(`${fallback}`);
     }
   }
-  expect(all(manual, /\bMCP_(?!GEN_)[A-Z_]+/g).filter((name) => !real[name])).toEqual([]);
+  expect(all(manual, /\bMCP_(?!GEN_)[A-Z_]+\b(?!\*)/g).filter((name) => !real[name])).toEqual([]);
 });
 
 test.each(Object.keys(pages))("every link in %s leads somewhere", (name) => {
