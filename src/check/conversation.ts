@@ -5,6 +5,7 @@ import { type Ask, modernMeta, openings, opens, withoutExtensions } from "./prot
 import { checkLength } from "./rules/tools.js";
 import { quote } from "./text.js";
 import { type Era, reordering, type Tool, type ToolCall } from "./tool-list.js";
+import { probeViews } from "./views.js";
 import { describe, type Wire } from "./wire/wire.js";
 
 /** What a server said in one era. */
@@ -58,7 +59,7 @@ async function hold(wire: Wire, said: Conversation, { brief, call }: Agenda): Pr
   observations.push(...checkLength("The server's instructions", instructions));
   if (hasTools) observations.push(...reordering(said.tools, await listTools(ask)));
   const found = await Promise.all([...early, hasTools ? probeUnknownTool(ask) : []]);
-  observations.push(...found.flat());
+  observations.push(...found.flat(), ...(await probeViews(ask, said.tools)));
   if (!call) return;
   const listed = said.tools.find((tool) => tool.name === call.tool.name);
   if (listed) {

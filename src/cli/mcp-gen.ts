@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { addPromptCommand } from "./add-prompt/flags.js";
 import { addResourceCommand } from "./add-resource/flags.js";
 import { addToolCommand } from "./add-tool/flags.js";
+import { addViewCommand } from "./add-view/flags.js";
 import { bundleCommand } from "./bundle/flags.js";
 import { callCommand } from "./call/flags.js";
 import { check } from "./check/flags.js";
@@ -18,6 +19,7 @@ const program = new Command("mcp-gen")
   .addCommand(addToolCommand)
   .addCommand(addResourceCommand)
   .addCommand(addPromptCommand)
+  .addCommand(addViewCommand)
   .addCommand(removeCommand)
   .addCommand(registerCommand)
   .addCommand(listCommand)

@@ -35,6 +35,12 @@ export interface AddedItem {
   file: string;
 }
 
+export interface ViewRequest {
+  name: string;
+  /** The tool whose result it shows, as the user typed it. */
+  tool: string;
+}
+
 export interface SmokeCall {
   name: string;
   arguments: Record<string, unknown>;
@@ -46,6 +52,8 @@ export interface Items extends Layout {
   addTool(project: Project, request: ToolRequest): Promise<AddedItem>;
   addResource(project: Project, request: ResourceRequest): Promise<AddedItem>;
   addPrompt(project: Project, request: ItemRequest): Promise<AddedItem>;
+  /** A target that has this also has the feature "views". */
+  addView?(project: Project, request: ViewRequest): Promise<AddedItem>;
   /** The file that defines each name. */
   list(project: Project): Map<string, string>;
   /** The file of the resource that has this URI. */

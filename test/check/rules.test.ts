@@ -99,6 +99,10 @@ const broken = {
   "tool-name": [() => listing(tool({ name: "notes.list" })), "notes.list"],
   "tool-name-length": [() => listing(tool({ name: "n".repeat(53) })), "58 characters"],
   "tool-name-duplicate": [() => listing(tool(), tool()), "find_notes"],
+  "view-link": [
+    () => listing(tool({ _meta: { ui: { resourceUri: "ui://notes" } } })),
+    "ui://notes",
+  ],
   "tool-count": [() => listing(...many(129)), "129 tools"],
   "description-length": [() => listing(tool({ description: "d".repeat(2049) })), "2,049"],
   "schema-invalid": [

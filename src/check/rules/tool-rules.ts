@@ -29,6 +29,12 @@ export const portabilityRules = {
     clients: ["all"],
     fix: "Rename one of them.",
   },
+  "view-link": {
+    level: "error",
+    title: "A tool names a view that a host cannot load",
+    clients: ["hosts with MCP Apps"],
+    fix: "Serve the page as a resource at exactly that ui:// URI, with the MIME type text/html;profile=mcp-app.",
+  },
   "tool-count": {
     level: "warning",
     title: "The server has many tools",

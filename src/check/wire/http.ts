@@ -95,7 +95,7 @@ export class HttpWire implements Wire {
   }
 
   #post(message: Message, seconds?: number): Promise<HttpReply> {
-    const { _meta, name } = message.params ?? {};
+    const { _meta, uri, name = uri } = message.params ?? {};
     const version = fields(_meta)[versionKey];
     const headers: Headers = {
       "content-type": "application/json",

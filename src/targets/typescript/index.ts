@@ -3,7 +3,7 @@ import type { Project } from "../../project/project.js";
 import type { AddedItem, Target } from "../target.js";
 import { itemFolders, listExports } from "./exports.js";
 import { checkFeatures, optionalFeatures } from "./features/select.js";
-import { filesOfItem, filesUsing, ownerOfUri, ownersOf, removeFiles } from "./item-files.js";
+import { filesOfItem, filesUsing, ownerOfUri, ownersOf } from "./item-files.js";
 import { addItem, type Item } from "./items.js";
 import { authorsFiles } from "./managed.js";
 import { ownToolItem, promptItem, resourceItem } from "./own-items.js";
@@ -11,6 +11,8 @@ import { addStarterSet, smokeCall, starterText } from "./starters.js";
 import { managed } from "./sync.js";
 import { withoutLayout } from "./syntax.js";
 import { toolchain } from "./toolchain.js";
+import { filesOfView, viewsOf } from "./views/files.js";
+import { removeWithViews } from "./views/remove.js";
 import { checkWorkersAnswers } from "./workers.js";
 
 function add(project: Project, item: Item): AddedItem {
@@ -35,10 +37,15 @@ export const typescript: Target = {
       add(project, await ownToolItem(request, project.answers.serverName)),
     addResource: async (project, request) => add(project, await resourceItem(request)),
     addPrompt: async (project, request) => add(project, await promptItem(request)),
-    list: (project) => ownersOf(project).names,
+    addView: async (project, request) => (await import("./views/add.js")).addView(project, request),
+    list: (project) =>
+      new Map([
+        ...viewsOf(project).map(({ name, folder }) => [name, `${folder}/view.ts`] as const),
+        ...ownersOf(project).names,
+      ]),
     ownerOfUri,
-    filesOf: filesOfItem,
-    remove: removeFiles,
+    filesOf: (project, name) => filesOfView(project, name, filesOfItem(project, name)),
+    remove: removeWithViews,
     usersOf: filesUsing,
     smokeCall,
     withoutLayout,

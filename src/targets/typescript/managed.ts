@@ -89,6 +89,7 @@ function projectFiles(answers: Answers, wanted: (path: string) => boolean): Map<
     database: hasDatabase(answers),
     bundled: answers.ownDatabase ? null : answers.store,
     defaults: defaults(answers),
+    views: answers.features?.includes("views") ?? false,
     featureSettings: featureSettings(answers),
   };
   const files = new Map<string, string>();

@@ -13,18 +13,26 @@ const smokeCalls: Record<StarterSet, SmokeCall> = {
   hello: { name: "hello", arguments: { name: "world" } },
 };
 
-function starterFiles(set: string): Map<string, string> {
+function templatesOf(set: string): Map<string, string> {
   const folder = `typescript/starters/${set}`;
   return new Map(listTemplates(folder).map((path) => [path, readTemplate(`${folder}/${path}`)]));
 }
 
+function starterFiles(set: string, withViews: boolean): Map<string, string> {
+  const files = templatesOf(set);
+  if (set !== "shop" || !withViews) return files;
+  const path = "src/tools/search-orders.ts";
+  files.set(path, files.get(path)!.replace(/^ {2}name: .*\n/m, '$&  view: "orders",\n'));
+  return new Map([...files, ...templatesOf("shop-views")]);
+}
+
 export function starterText({ sets }: Project, path: string): string | undefined {
   const set = Object.keys(smokeCalls).find((name) => sets[name]?.includes(path));
-  return set && starterFiles(set).get(path);
+  return set && starterFiles(set, sets[set]!.includes("src/views/orders/view.ts")).get(path);
 }
 
 export function addStarterSet(project: Project, name: StarterSet): void {
-  const files = starterFiles(name);
+  const files = starterFiles(name, project.answers.features?.includes("views") ?? false);
   const exports = new Map(
     [...files.keys()]
       .filter((path) => itemFolders.some((folder) => path.startsWith(`${folder}/`)))

@@ -1,6 +1,6 @@
 // Parses a project's own source.
 import { createRequire } from "node:module";
-import type { File, Node } from "@babel/types";
+import type { File, Node, ObjectExpression } from "@babel/types";
 import { plainText } from "../../core/text.js";
 
 /** A syntax tree takes some fifty times the memory of its text. */
@@ -62,7 +62,11 @@ export interface Definition {
 }
 
 /** What a file defines at its top level, under a name that can be read without running it. */
-export function definitionsIn(text: string): Definition[] {
+export const definitionsIn = (text: string): Definition[] =>
+  definitionNodesIn(text).map(({ options: _options, ...definition }) => definition);
+
+/** The same, each with the object that it was defined with. */
+export function definitionNodesIn(text: string): (Definition & { options: ObjectExpression })[] {
   const values = new Map<string, Node | null | undefined>();
   const importedAs = new Map<string, string | undefined>();
   for (const statement of tryParse("item.ts", text)?.program.body ?? []) {
@@ -95,7 +99,7 @@ export function definitionsIn(text: string): Definition[] {
     const field = (key: string) =>
       literalText(resolve(fields.findLast((each) => nameOf(each.key) === key)?.value));
     const name = field("name");
-    return name === undefined ? [] : { variable, type, name, uri: field("uri") };
+    return name === undefined ? [] : { variable, type, name, uri: field("uri"), options };
   });
 }
 

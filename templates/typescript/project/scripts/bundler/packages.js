@@ -43,7 +43,10 @@ export function packages() {
       },
     },
     generateBundle(_options, output) {
-      const files = Object.values(output).flatMap((chunk) => chunk.moduleIds ?? []);
+      const files = Object.values(output)
+        .flatMap((chunk) => chunk.moduleIds ?? [])
+        // A module that a plugin made may hold the code of other files.
+        .flatMap((id) => this.getModuleInfo(id)?.meta.embeddedFiles ?? id);
       const folders = new Set(files.filter(isAbsolute).map(packageOf).filter(isFromRegistry));
       const source = [...folders].map(licenseOf).sort().join("\n\n-----\n\n");
       this.emitFile({ type: "asset", fileName: "THIRD-PARTY-LICENSES.txt", source });

@@ -5,6 +5,7 @@ import * as resources from "../resources/index.js";
 import server from "../server.js";
 import { createServices, type Services as OwnServices } from "../services.js";
 import * as tools from "../tools/index.js";
+import type { ToolDefinition } from "./api/tool.js";
 import { features } from "./features.js";
 import type { Project } from "./hosts/project.js";
 
@@ -25,7 +26,8 @@ export const project: Project = {
   features,
   definitions: {
     server,
-    tools: Object.values(tools),
+    // With the type given, the compiler forms no union of what may be thousands of tools.
+    tools: Object.values<ToolDefinition>(tools),
     resources: Object.values(resources),
     prompts: Object.values(prompts),
   },

@@ -34,13 +34,17 @@ type Returned<Output, Media, Long> =
 
 type Awaitable<T> = T | Promise<T>;
 
+/** The project's optional features merge their fields of a tool into this. */
+export interface FeatureToolFields {}
+
 export interface ToolDefinition<
   Input extends z.ZodType = z.ZodType,
   Output extends z.ZodType | undefined = z.ZodType | undefined,
   Kind extends Effect = Effect,
   Media extends boolean = boolean,
   Long extends boolean = boolean,
-> extends ItemDefinition {
+>
+  extends ItemDefinition, FeatureToolFields {
   effect: Kind;
   input?: Input;
   /** Results are parsed by it, so a field that it does not declare never leaves the server. */
@@ -67,6 +71,12 @@ export interface ToolDefinition<
   ): Awaitable<Returned<NoInfer<Output>, NoInfer<Media>, NoInfer<Long>>>;
 }
 
+/** A tool that remembers the types it was defined with, for code that calls it. */
+export interface DefinedTool<Types> extends ToolDefinition {
+  /** For the compiler only: it is never set. */
+  readonly "~types"?: Types;
+}
+
 /** Export the result from src/tools/index.ts. The definition is checked at start-up. */
 export function defineTool<
   Kind extends Effect,
@@ -74,6 +84,9 @@ export function defineTool<
   Output extends z.ZodType | undefined = undefined,
   Media extends boolean = false,
   Long extends boolean = false,
->(definition: ToolDefinition<Input, Output, Kind, Media, Long>): ToolDefinition {
+  Name extends string = string,
+>(
+  definition: ToolDefinition<Input, Output, Kind, Media, Long> & { name: Name },
+): DefinedTool<{ name: Name; effect: Kind; input: Input; output: Output; longRunning: Long }> {
   return definition as ToolDefinition;
 }

@@ -28,7 +28,7 @@ export function searchTool(): ToolDefinition {
     async run({ query, limit }, ctx) {
       const request = requestOf(ctx);
       const { tools, settings } = request.engine;
-      const all = [...tools.values()].filter(({ listing }) => !OWN_NAMES.includes(listing.name));
+      const all = [...tools.values()].filter(isSearchable);
       ranking ??= import("./ranking.js").then(({ rankingOf }) => rankingOf(all));
 
       const named = all.filter(({ listing }) => listing.name === query.trim());
@@ -44,6 +44,12 @@ export function searchTool(): ToolDefinition {
     },
   };
   return definition as ToolDefinition;
+}
+
+/** MCP Apps lets a tool say that it is not for the model. */
+function isSearchable({ listing: { name, _meta } }: Tool): boolean {
+  const { visibility = ["model"] } = (_meta?.ui ?? {}) as { visibility?: string[] };
+  return !OWN_NAMES.includes(name) && visibility.includes("model");
 }
 
 /** Each tool with its schema, until there is no room for more. */
