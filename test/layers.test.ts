@@ -101,6 +101,8 @@ describe("the generator", () => {
   const order = [
     "cli",
     "commands",
+    "bundle",
+    "call",
     "check",
     "clients",
     "targets",
@@ -114,6 +116,7 @@ describe("the generator", () => {
 
   it("imports downwards", () => {
     const rank = (path) => order.indexOf(layerOf(path));
+    expect([...graph.keys()].filter((path) => rank(path) < 0)).toEqual([]);
     const wrong = edgesOf(graph).filter(([from, to]) => rank(to) >= 0 && rank(to) < rank(from));
     expect(wrong).toEqual([]);
   });

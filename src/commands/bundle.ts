@@ -11,6 +11,7 @@ import { transportsOf } from "../core/answers.js";
 import { messageOf, StepError, UsageError } from "../core/errors.js";
 import { requireProject } from "../project/find.js";
 import type { Project } from "../project/project.js";
+import { isNewer } from "../core/version.js";
 import type { Contents } from "../targets/bundle-part.js";
 import { manifests, targetOf } from "../targets/registry.js";
 
@@ -95,7 +96,7 @@ async function packAndProve(project: Project, contents: Contents, scratch: strin
   const archive = pack(files);
 
   unpack(archive, join(scratch, "unpacked"), files);
-  const isNodeOld = process.versions.node.localeCompare(node, "en", { numeric: true }) < 0;
+  const isNodeOld = isNewer(node, process.versions.node);
   const smoke = await smokeTest({
     ...serverIn("unpacked"),
     env: settings.env,

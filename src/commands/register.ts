@@ -82,13 +82,13 @@ export async function findServer(cwd: string): Promise<Server> {
   const project = findProject(cwd, manifests);
   if (project) return describeProject(project);
   const { root, part } = await findForeign(cwd);
-  const { name, entry } = part.describe(root);
+  const { name, entry, interpreter } = part.describe(root);
   return {
     root,
     name: serverNameFrom(name),
     transports: ["stdio", "http"],
     script: entry,
-    interpreter: process.execPath,
+    interpreter,
     args: [],
     url: undefined,
     needsToken: false,

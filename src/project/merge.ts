@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { diffArrays } from "diff";
 import { diff3Merge } from "node-diff3";
 import { isObject } from "../core/json.js";
 
@@ -16,6 +17,18 @@ export function mergeText(base: string, yours: string, ours: string): string {
         ok ?? ["<<<<<<< yours", ...conflict.a, "=======", ...conflict.b, ">>>>>>> mcp-gen"],
     )
     .join("\n");
+}
+
+/** Whether two versions of a file have under half of their lines in common. */
+export function isRewritten(before: string, after: string): boolean {
+  // Blank lines and lone brackets are alike in any two files.
+  const [old, now] = [before, after].map((text) =>
+    text.split("\n").filter((line) => /\w/.test(line)),
+  );
+  const common = diffArrays(old!, now!).flatMap(({ added, removed, value }) =>
+    added || removed ? [] : value,
+  );
+  return common.length * 2 < Math.max(old!.length, now!.length);
 }
 
 /** Merges lists in which each line stands alone and the last one wins, such as .gitattributes. */

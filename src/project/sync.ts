@@ -4,7 +4,7 @@ import type { Answers } from "../core/answers.js";
 import { planDiff } from "../core/diff.js";
 import { UsageError } from "../core/errors.js";
 import { plainText, styledLike } from "../core/text.js";
-import { countConflicts, hasConflictMarkers, mergeText } from "./merge.js";
+import { countConflicts, hasConflictMarkers, isRewritten, mergeText } from "./merge.js";
 import { type Project, readPristine, writePristine } from "./project.js";
 
 export interface Finding {
@@ -44,7 +44,7 @@ export interface ManagedFiles {
   prepare?(project: Project, before: Answers): string[];
 }
 
-/** Keeps the author's edits to a file that goes, outside the source. Gives the patch's path. */
+/** Keeps the author's edits to a file that goes or is replaced, outside the source. Gives the patch's path. */
 function savePatch({ files }: Project, path: string, base: string, yours: string): string {
   const pathOf = (n: number) => `upgrade-patches/${path}${n > 1 ? `.${n}` : ""}.patch`;
   let n = 1;
@@ -77,6 +77,14 @@ export async function syncManaged(
 
   const isSource = (path: string) => path.split("/")[0] === runtimeFolder?.split("/")[0];
 
+  const isRuntime = (path: string) => runtimeFolder !== undefined && path.startsWith(runtimeFolder);
+
+  function setEditsAside(path: string, base: string, yours: string, why: string): void {
+    const patch = savePatch(project, path, base, yours);
+    const message = `${why}, so your edits to it are not in force; they are saved in ${patch}`;
+    conflicts.push({ path, message, patch });
+  }
+
   async function mergeLines(path: string, { base = "", yours, ours }: Versions): Promise<string> {
     const merged = mergeText(base, yours, ours);
     if (!hasConflictMarkers(merged)) return merged;
@@ -88,13 +96,11 @@ export async function syncManaged(
 
   async function retire(path: string, base: string, yours: string): Promise<void> {
     if (await isEdited(path, base, yours)) {
-      if (!runtimeFolder || !path.startsWith(runtimeFolder)) {
+      if (!isRuntime(path)) {
         conflicts.push({ path, message: "is no longer used; save your edits and delete it" });
         return;
       }
-      const patch = savePatch(project, path, base, yours);
-      const message = `has moved or is no longer used, so your edits to it are not in force; they are saved in ${patch}`;
-      conflicts.push({ path, message, patch });
+      setEditsAside(path, base, yours, "has moved or is no longer used");
     }
     files.delete(path);
   }
@@ -135,6 +141,10 @@ export async function syncManaged(
       const merged = await mergeLines(path, { base, yours, ours });
       if (!hasConflictMarkers(merged)) {
         write(merged);
+      } else if (isRuntime(path) && isRewritten(base!, ours)) {
+        // Markers would offer a choice that is none: the old code no longer fits the files around it.
+        write(ours);
+        setEditsAside(path, base!, yours, "has been rewritten");
       } else if (path === "README.md") {
         kept.push({ path, message: "stays as you wrote it" });
       } else {

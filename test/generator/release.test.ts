@@ -110,6 +110,24 @@ test("an edit to a runtime file that has moved becomes a patch, and an import of
   expect(existsSync(join(root, "src/runtime/call"))).toBe(false);
 });
 
+test("an edit to a rewritten runtime file becomes a patch too, unless it still merges", async () => {
+  const [root, untouched] = [released(), released()];
+  const [path, stable] = ["src/runtime/http/endpoint.ts", "src/runtime/store/memory.ts"];
+  const original = read(root, path);
+  edit(root, path, (text) => text.replaceAll(/^ +return /gm, '  console.error("audit");\n$&'));
+  edit(root, stable, (text) => `${text}console.error("audit");\n`);
+  const edited = read(root, path);
+
+  const { exitCode, json } = await upgrade(root);
+
+  const patch = `upgrade-patches/${path}.patch`;
+  expect([exitCode, json.conflicts]).toMatchObject([1, [{ path, patch }]]);
+  expect(applyPatch(original, read(root, patch))).toBe(edited);
+  await upgrade(untouched);
+  expect(read(root, path)).toBe(read(untouched, path));
+  expect(read(root, stable)).toBe(`${read(untouched, stable)}console.error("audit");\n`);
+});
+
 test.each(["src/server.ts", "src/handler.ts"])(
   "an author's own %s stops the upgrade before it writes",
   async (path) => {

@@ -148,6 +148,19 @@ describe("importing again", () => {
     expect(second.added).toMatchObject([{ operation: "GET /v2", renamedFrom: "list_cats" }]);
   });
 
+  test("a later --credential and --header go into the API's file, whatever its comments say", async () => {
+    const [project, path] = [await draft(), "src/apis/pets.ts"];
+    await importOpenApi(project, { source: pets() });
+    const comment = "// To do: headers, basic: later. See defineApi().\n";
+    project.files.write(path, comment + project.files.read(path));
+
+    await importOpenApi(project, { source: pets(), credential: ["basic"], header: ["X-V: 2"] });
+
+    expect(project.files.read(path)).toMatch(
+      /^\/\/ To do.*credentials = \{\n  basic: \{.*  bearer: .*  credentials,\n  signIn: \["basic"\],\n  headers: \{ "X-V": "2" \},\n\}\);/s,
+    );
+  });
+
   test("says which line the API's file needs for a new credential", async () => {
     const project = await draft();
     await importOpenApi(project, { source: pets() });

@@ -12,6 +12,7 @@ import { plainText, styledLike } from "../../core/text.js";
 import type { ApiFile } from "../../openapi/destination.js";
 import { manifest, readTemplate } from "../../system/own-package.js";
 import { getEnv } from "../../project/env.js";
+import { type ApiSource, readApiSource } from "./api-file.js";
 import { formatSource } from "./format.js";
 import { fileStem, identifier } from "./identifiers.js";
 import { addItem, hasItem, renderItem, takesKey } from "./items.js";
@@ -32,13 +33,23 @@ export const isTaken = (project: Project, name: string, servers: string[]): bool
   servers.some((server) => name === `${server}_api`) ||
   hasItem(project, name);
 
-export function readApiFile(project: Project, apiName: string): ApiFile | undefined {
-  const path = apiPath(apiName);
+/** An import asks about the same text once for each of its tools. */
+const parsed = new WeakMap<Project, { text: string; source: ApiSource }>();
+
+function sourceOf(project: Project, path: string): ApiSource | undefined {
   const text = project.files.read(path);
   if (text === undefined) return undefined;
-  const main = /^[^/\n]*\bbaseUrl:\s*\{([^{}]*)\}/m.exec(text)?.[1] ?? "";
-  const setting = /\bsetting:\s*["'`](\w+)["'`]/.exec(main)?.[1];
-  const fallback = /\bdefault:\s*(["'`])(.*?)\1/.exec(main)?.[2];
+  if (parsed.get(project)?.text !== text) {
+    parsed.set(project, { text, source: readApiSource(path, plainText(text)) });
+  }
+  return parsed.get(project)!.source;
+}
+
+export function readApiFile(project: Project, apiName: string): ApiFile | undefined {
+  const path = apiPath(apiName);
+  const source = sourceOf(project, path);
+  if (!source) return undefined;
+  const { setting, url: fallback } = source.baseUrl;
   const urls = [fallback, setting && getEnv(project, setting)];
   return { path, setting, urls: urls.flatMap((url) => url?.replace(/\/+$/, "") || []) };
 }
@@ -59,9 +70,6 @@ function additionLines({ signIn, headers, idempotencyHeader }: ApiSpec): Map<str
   return new Map(given.map(([key, value]) => [key, `${key}: ${literal(value)},`]));
 }
 
-const hasMember = (text: string, name: string): boolean =>
-  new RegExp(`\\b${name}["']?\\s*[:=,}]`).test(text);
-
 /** Puts what a later import's --credential and --header give into the API's file, which exists. */
 export async function extendApiFile(
   project: Project,
@@ -71,25 +79,20 @@ export async function extendApiFile(
   checkVersion(project);
   const path = apiPath(api.name);
   const before = project.files.read(path)!;
-  const text = plainText(before);
-  const lines = members.map((member) => additionLines(api).get(member)!).join("\n");
+  const source = sourceOf(project, path)!;
+  const lines = members.map((member) => additionLines(api).get(member)!);
   const credentials = api.credentials
     .filter(({ id }) => members.includes("signIn") && api.signIn.includes(id))
-    .filter(({ id }) => !hasMember(text, identifier(id)))
+    .filter(({ id }) => !source.has(identifier(id)))
     .map(credentialLine);
-  const [list, use] = [/^const credentials = \{/m, /^ +credentials,$/gm];
-  const isAsWritten =
-    list.test(text) && text.match(use)?.length === text.match(/defineApi\(/g)?.length;
-  if (!isAsWritten || members.some((member) => hasMember(text, member))) {
+  const extended = source.extended(credentials, lines);
+  if (extended === undefined || members.some(source.hasOption)) {
     const also =
       credentials.length > 0 ? `\nAnd in its credentials:\n${credentials.join("\n")}` : "";
     throw new UsageError(
-      `${path} is yours, and an import replaces nothing in it. Import without --credential and --header, and put this in each defineApi yourself:\n${lines}${also}`,
+      `${path} is yours, and an import replaces nothing in it. Import without --credential and --header, and put this in each defineApi yourself:\n${lines.join("\n")}${also}`,
     );
   }
-  const extended = text
-    .replace(list, (start) => [start, ...credentials].join("\n"))
-    .replace(use, (line) => `${line}\n${lines}`);
   project.files.write(path, styledLike(before, await formatSource(path, extended)));
   listSettings(project, api);
 }
@@ -101,9 +104,8 @@ export function lackingFor(
   { request }: ApiTool,
 ): string | undefined {
   const path = apiPath(api.name);
-  const text = project.files.read(path);
-  if (text === undefined) return undefined;
-  const has = (word: string): boolean => hasMember(text, word);
+  const has = sourceOf(project, path)?.has;
+  if (!has) return undefined;
   const server = api.servers.find(({ name }) => name === request.server)!;
   if (!has(variableOf(server.name))) {
     return `it calls another server; in ${path}, export ${variableOf(server.name)} for ${server.url} and import again`;

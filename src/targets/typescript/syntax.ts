@@ -31,7 +31,7 @@ function tryParse(path: string, text: string): File | undefined {
 }
 
 /** Every node of a tree, parents first. */
-function nodesOf(root: Node): Node[] {
+export function nodesOf(root: Node): Node[] {
   const nodes = [root];
   for (const node of nodes) {
     for (const child of Object.values(node).flat()) if (child?.type) nodes.push(child);
@@ -39,12 +39,12 @@ function nodesOf(root: Node): Node[] {
   return nodes;
 }
 
-const withoutCast = (node?: Node | null): Node | null | undefined =>
+export const withoutCast = (node?: Node | null): Node | null | undefined =>
   node?.type === "TSAsExpression" || node?.type === "TSSatisfiesExpression"
     ? withoutCast(node.expression)
     : node;
 
-function literalText(node?: Node | null): string | undefined {
+export function literalText(node?: Node | null): string | undefined {
   if (node?.type === "StringLiteral") return node.value;
   const isPlain = node?.type === "TemplateLiteral" && node.expressions.length === 0;
   return isPlain ? node.quasis[0]!.value.cooked : undefined;
