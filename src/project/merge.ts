@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from "node:util";
-import { diffArrays } from "diff";
 import { diff3Merge } from "node-diff3";
 import { isObject } from "../core/json.js";
 
@@ -22,13 +21,10 @@ export function mergeText(base: string, yours: string, ours: string): string {
 /** Whether two versions of a file have under half of their lines in common. */
 export function isRewritten(before: string, after: string): boolean {
   // Blank lines and lone brackets are alike in any two files.
-  const [old, now] = [before, after].map((text) =>
-    text.split("\n").filter((line) => /\w/.test(line)),
-  );
-  const common = diffArrays(old!, now!).flatMap(({ added, removed, value }) =>
-    added || removed ? [] : value,
-  );
-  return common.length * 2 < Math.max(old!.length, now!.length);
+  const linesOf = (text: string) => new Set(text.split("\n").filter((line) => /\w/.test(line)));
+  const [old, now] = [linesOf(before), linesOf(after)];
+  const common = [...old].filter((line) => now.has(line));
+  return common.length * 2 < Math.max(old.size, now.size);
 }
 
 /** Merges lists in which each line stands alone and the last one wins, such as .gitattributes. */
