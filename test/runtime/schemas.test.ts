@@ -3,6 +3,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
 import { expect, it } from "vitest";
+import { z as zod3 } from "zod/v3";
 import { replica, textOf, tokens, tool, z } from "./support.js";
 
 const AT = "2026-01-31T09:00:00.000Z";
@@ -72,6 +73,10 @@ it.each([
     { is: 2 },
   ],
   ["or undefined", z.string().or(z.undefined()), "a"],
+  ["tuple with a rest", z.tuple([z.string()], z.int()), ["a", 1, 2]],
+  ["endless bounds", z.number().gt(-Infinity).max(Infinity), 1],
+  ["record with gaps", z.record(z.enum(["a", "b"]), z.int().optional()), { a: 1 }],
+  ["prefault date", z.date().prefault(new Date(AT)), undefined, new Date(AT), AT],
   ["custom", z.custom(() => true), [1]],
   ["template", z.templateLiteral(["id-", z.int()]), "id-4"],
 ])(
@@ -112,6 +117,38 @@ it("sends what an output's transform makes, and lists what is portable", async (
     code: { type: "string", pattern: "^[A-Z]{3}$" },
     at: { type: "string", format: "date-time" },
   });
+});
+
+it.each([
+  [
+    "a transform",
+    z
+      .string()
+      .optional()
+      .transform((text) => text?.length),
+  ],
+  ["an unknown", z.unknown()],
+  ["a union", z.string().or(z.undefined())],
+])("an output may leave %s undefined", async (_, value) => {
+  const output = z.object({ value, id: z.int() });
+  const { client, listed } = await v1Client([
+    tool("read", () => ({ value: undefined, id: 1 }), { output }),
+  ]);
+  expect((await client.callTool({ name: "work" })).structuredContent).toEqual({ id: 1 });
+  expect(listed.outputSchema.required).toEqual(["id"]);
+});
+
+it.each([
+  ["input", zod3.string(), "is not a schema of zod 4"],
+  ["output", z.string, "is not a schema of zod 4"],
+  ["input", z.literal(5n), "has a type that JSON lacks. Write a literal number"],
+  ["input", z.instanceof(Date), "has a type that JSON lacks. Write z.date()"],
+  ["output", z.instanceof(Uint8Array), "has a type that JSON lacks. Write z.base64()"],
+])("an %s that cannot work stops start-up with its field (%#)", async (side, value, problem) => {
+  const schema = z.object({ rows: z.array(z.object({ value })) });
+  await expect(replica({ tools: [tool("read", () => ({}), { [side]: schema })] })).rejects.toThrow(
+    `Tool work: its ${side} "rows.value" ${problem}`,
+  );
 });
 
 it.each(["01/02/2026", "2026-02-30", "2026-01-31T09:00:00", 5, null])(

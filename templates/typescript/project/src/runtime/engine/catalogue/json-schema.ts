@@ -2,7 +2,7 @@
 // zod would accept: some clients check arguments and results against it, and the server checks the
 // rest.
 import { z } from "zod";
-import { withoutHandleDefault } from "./wire-schema.js";
+import { foreignPart, withoutHandleDefault } from "./wire-schema.js";
 
 export type JsonSchema = z.core.JSONSchema.BaseSchema;
 type Side = "input" | "output";
@@ -28,6 +28,16 @@ const REPLACEMENTS: Record<string, string> = {
   function: "a schema of plain data",
 };
 
+const CLASS_REPLACEMENTS: Record<string, string> = {
+  Date: "z.date()",
+  URL: "z.url()",
+  Uint8Array: "z.base64()",
+  Buffer: "z.base64()",
+  Set: "z.array()",
+  Map: "z.record()",
+};
+
+const BOUNDS = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"] as const;
 /** The formats on which zod and clients' validators agree. */
 const SAFE_FORMATS = ["uuid", "date", "date-time"];
 /** Once a schema has this many nodes, a reference is listed as "any value" and not written out. */
@@ -35,15 +45,7 @@ const MAX_NODES = 5000;
 
 /** An object with `properties`, no references, `items` on every array, and a type for every value. */
 export function toJsonSchema(schema: z.ZodType, side: Side): JsonSchema {
-  const {
-    $schema: _dialect,
-    $defs = {},
-    ...root
-  } = z.toJSONSchema(schema, {
-    io: side,
-    unrepresentable: "any",
-    override: ({ zodSchema, jsonSchema, path }) => adapt(zodSchema, jsonSchema, side, path),
-  });
+  const { $schema: _dialect, $defs = {}, ...root } = fromZod(schema, side);
   let nodes = 0;
 
   function portable(given: z.core.JSONSchema._JSONSchema | undefined, open: string[]): JsonSchema {
@@ -59,11 +61,16 @@ export function toJsonSchema(schema: z.ZodType, side: Side): JsonSchema {
       portable(each, open);
     if (node.minimum === Number.MIN_SAFE_INTEGER) delete node.minimum;
     if (node.maximum === Number.MAX_SAFE_INTEGER) delete node.maximum;
+    // A bound of Infinity is null in JSON, and a client that cannot compile one schema lists no tool.
+    for (const bound of BOUNDS) if (!Number.isFinite(node[bound])) delete node[bound];
 
     if (node.properties) {
       const fields = Object.entries(node.properties).map(([key, field]) => [key, child(field)]);
       node.properties = Object.fromEntries(fields) as Record<string, JsonSchema>;
       node.additionalProperties ??= false;
+      if (side === "output" && node.required) {
+        node.required = node.required.filter((key) => !mayBeUndefined(node.properties![key]));
+      }
     }
     if (typeof node.additionalProperties === "object") {
       const isOpen = Object.keys(node.additionalProperties).length === 0;
@@ -74,7 +81,12 @@ export function toJsonSchema(schema: z.ZodType, side: Side): JsonSchema {
     for (const list of ["anyOf", "allOf", "prefixItems"] as const) {
       if (node[list]) node[list] = node[list].map(child);
     }
-    if (node.type === "array") node.items = child(node.items as JsonSchema | undefined);
+    if (node.type === "array") {
+      const rest = child(node.items as JsonSchema | undefined);
+      // A validator of draft 7 knows no `prefixItems`, and holds every element to `items`.
+      const first = node.items ? ((node.prefixItems ?? []) as JsonSchema[]) : [];
+      node.items = first.length > 0 ? { anyOf: [...first, rest] } : rest;
+    }
     return node.allOf && !node.type ? mergeAllOf(node) : typed(node, side);
   }
 
@@ -85,6 +97,44 @@ export function toJsonSchema(schema: z.ZodType, side: Side): JsonSchema {
   throw new Error(`its ${side} must be one z.object(). Enforce a choice between fields in code`);
 }
 
+function fromZod(schema: z.ZodType, side: Side): JsonSchema {
+  try {
+    return z.toJSONSchema(schema, {
+      io: side,
+      unrepresentable: "any",
+      override: ({ zodSchema, jsonSchema, path }) => adapt(zodSchema, jsonSchema, side, path),
+    });
+  } catch (error) {
+    const path = foreignPart(schema);
+    if (!path) throw error;
+    const [place, example] =
+      path.length > 0 ? [`${side} "${path.join(".")}"`, "z.string()"] : [side, "z.object()"];
+    throw new Error(
+      `its ${place} is not a schema of zod 4. Write one such as ${example}, with z from "zod"`,
+      { cause: error },
+    );
+  }
+}
+
+/** A value of no known type, such as a transform's, may be undefined, which JSON leaves out. */
+function mayBeUndefined(field: z.core.JSONSchema._JSONSchema | undefined): boolean {
+  if (typeof field !== "object" || !field.anyOf) return false;
+  return field.anyOf === ANYTHING.output || field.anyOf.some(mayBeUndefined);
+}
+
+/** What to write instead, if no value of this schema can travel as JSON. */
+function replacementFor({ _zod: { def, bag } }: z.core.$ZodTypes, side: Side): string | undefined {
+  if (def.type === "literal" && def.values.some((value) => typeof value === "bigint")) {
+    return "a literal number or string";
+  }
+  if (!("Class" in bag)) return REPLACEMENTS[def.type];
+  const { name, prototype } = bag.Class as { name: string; prototype: object };
+  // An instance is sent as its fields or by its toJSON. Built-in collections have neither.
+  const canBeSent = "toJSON" in prototype || !(Symbol.toStringTag in prototype);
+  if (side === "output" && canBeSent) return undefined;
+  return CLASS_REPLACEMENTS[name] ?? "z.object()";
+}
+
 /** Corrects what zod has made of one schema. */
 function adapt(
   schema: z.core.$ZodTypes,
@@ -92,8 +142,8 @@ function adapt(
   side: Side,
   path: (string | number)[],
 ): void {
-  const { def, bag } = schema._zod;
-  const replacement = "Class" in bag && side === "input" ? "z.object()" : REPLACEMENTS[def.type];
+  const { def } = schema._zod;
+  const replacement = replacementFor(schema, side);
   if (replacement) {
     const field = path.filter((_, index) => path[index - 1] === "properties").join(".");
     throw new Error(
@@ -106,6 +156,7 @@ function adapt(
   // Validators divide in floating point, and so find that 19.99 is no multiple of 0.01.
   if (!Number.isInteger(json.multipleOf ?? 1)) delete json.multipleOf;
   if (def.type === "record" && json.patternProperties) delete json.patternProperties;
+  if (def.type === "record" && side === "output") delete json.required;
   if (def.type === "optional" && withoutHandleDefault(def.innerType) !== def.innerType) {
     delete json.default;
   }

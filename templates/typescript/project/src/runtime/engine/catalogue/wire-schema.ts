@@ -15,10 +15,11 @@ const definitionOf = (schema: Schema): Definition => schema._zod.def as Definiti
 const copyOf = (schema: Schema, parts: object): Schema =>
   z.clone(schema, z.util.mergeDefs(schema._zod.def, parts));
 
-const isoText = z.union([z.iso.datetime({ offset: true }), z.iso.date()], {
+// No client can send a Date or a BigInt, but a `.prefault()` can hold one.
+const isoText = z.union([z.iso.datetime({ offset: true }), z.iso.date(), z.date()], {
   error: "expected an ISO 8601 date, or a time with its offset, such as 2026-01-31T09:00:00Z",
 });
-const digits = z.union([z.int(), z.string().regex(/^-?\d{1,1000}$/)], {
+const digits = z.union([z.int(), z.string().regex(/^-?\d{1,1000}$/), z.bigint()], {
   error: "expected a whole number, as a string of digits",
 });
 
@@ -214,6 +215,20 @@ const PARTS = [
   "checks",
   "schema",
 ];
+
+/** The path to a part that zod 4 did not make: one of zod 3, say, or `z.string` left uncalled. */
+export function foreignPart(schema: Schema, seen: Set<Schema> = new Set()): string[] | undefined {
+  if (!schema?._zod) return [];
+  if (seen.has(schema)) return undefined;
+  seen.add(schema);
+  const def = schema._zod.def as Record<string, any>;
+  for (const [key, field] of Object.entries<Schema>(def.shape ?? {})) {
+    const path = foreignPart(field, seen);
+    if (path) return [key, ...path];
+  }
+  const parts: Schema[] = [...PARTS, "in", "out"].flatMap((part) => def[part] ?? []);
+  return parts.map((part) => foreignPart(part, seen)).find(Boolean);
+}
 
 /** Whether a schema holds the author's own code, which may be async. Others parse much faster. */
 export function mayWait(schema: Schema, seen: Set<Schema> = new Set()): boolean {
