@@ -116,3 +116,15 @@ it("matches a template whichever of its query's variables are given, and serves 
     "MCP_MAX_RESOURCE_CHARS",
   );
 });
+
+it("refuses a resource's huge object before it has copied all of it", async () => {
+  let copied = 0;
+  const row = { toJSON: () => (copied++, "x".repeat(1_000_000)) };
+  const read = () => Array.from({ length: 100 }, () => row);
+  const resources = [defineResource({ name: "all", description: "All.", uri: "shop://all", read })];
+  const { error } = await (
+    await replica({ resources })
+  ).rpc("resources/read", { uri: "shop://all" });
+  expect(error.message).toContain("MCP_MAX_RESOURCE_CHARS");
+  expect(copied).toBeLessThan(20);
+});

@@ -43,7 +43,11 @@ export class UnsendableResult extends Refusal {
 }
 
 /** As `toPlain`, but what JSON cannot hold is an error for the client. */
-export function plainResult(value: unknown, options: PlainOptions = {}): unknown {
+export function plainResult(
+  value: unknown,
+  options: PlainOptions = {},
+  advice: string = ASK_FOR_LESS,
+): unknown {
   // Up to this size a result is copied whole, so that `checkSize` can say how large it is.
   const maxChars = Math.max(MAX_MEDIA_CHARS, options.maxChars ?? Infinity);
   try {
@@ -51,7 +55,7 @@ export function plainResult(value: unknown, options: PlainOptions = {}): unknown
   } catch (error) {
     if (error instanceof TooLong) {
       const problem = `The result has over ${maxChars} characters, and the limit is ${options.maxChars}.`;
-      throw new UnsendableResult("too_large", problem, ASK_FOR_LESS);
+      throw new UnsendableResult("too_large", problem, advice);
     }
     if (!(error instanceof NotJson)) throw error;
     const problem = `The result cannot be sent as JSON: ${error.message}.`;

@@ -7,6 +7,9 @@ import { Refusal } from "./refusal.js";
 import type { UserRequest } from "./request.js";
 import { fromText } from "./sent-values.js";
 
+const LIMIT_ADVICE =
+  "It is set by maxResultChars on the resource, or else by MCP_MAX_RESOURCE_CHARS.";
+
 export function readResource(
   request: UserRequest,
   { definition, variables }: Resource,
@@ -21,24 +24,26 @@ export function readResource(
     const { mimeType } = definition;
     const type =
       typeof mimeType === "function" ? mimeType(values as Record<string, unknown>) : mimeType;
-    const resource = { ...contentsOf(uri, value, type), _meta: definition._meta };
-    checkSize(
-      [{ type: "resource", resource }],
-      definition.maxResultChars ?? settings.MCP_MAX_RESOURCE_CHARS,
-      "It is set by maxResultChars on the resource, or else by MCP_MAX_RESOURCE_CHARS.",
-    );
+    const maxChars = definition.maxResultChars ?? settings.MCP_MAX_RESOURCE_CHARS;
+    const resource = { ...contentsOf(uri, value, maxChars, type), _meta: definition._meta };
+    checkSize([{ type: "resource", resource }], maxChars, LIMIT_ADVICE);
     return { contents: [resource] };
   });
 }
 
 /** A resource's content is sent exactly as it is: a client may save it, or compare it. */
-function contentsOf(uri: string, value: unknown, mimeType?: string): ResourceContents {
+function contentsOf(
+  uri: string,
+  value: unknown,
+  maxChars: number,
+  mimeType?: string,
+): ResourceContents {
   if (typeof value === "string") return { uri, mimeType: mimeType ?? "text/plain", text: value };
   if (value instanceof Uint8Array) return blob(uri, value, mimeType);
   return {
     uri,
     mimeType: mimeType ?? "application/json",
-    text: JSON.stringify(plainResult(value)),
+    text: JSON.stringify(plainResult(value, { maxChars }, LIMIT_ADVICE)),
   };
 }
 
