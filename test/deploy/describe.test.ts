@@ -69,7 +69,8 @@ test("server.json lists an imported API's credential, as required and secret", a
   const listed = [{ name: "PETS__PETS_TOKEN", isRequired: true, isSecret: true }];
   expect(variables(root)).toMatchObject(listed);
   await script(root, "prepack");
-  expect(variables(root)).toMatchObject(listed);
+  const optional = { name: "PETS__PETS_BASE_URL", isRequired: false, isSecret: false };
+  expect(variables(root)).toMatchObject([...listed, optional]);
   expect(read(root, "README.md")).toContain("--env PETS__PETS_TOKEN=VALUE");
 });
 

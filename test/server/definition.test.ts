@@ -2,6 +2,7 @@
 import { describe, expect, it } from "vitest";
 import { definePrompt, defineResource, eras, KEY, replica } from "../runtime/support.js";
 import { testClient, textOf, tool, ToolError, z } from "../runtime/support.js";
+import { FORMS } from "../runtime/wire.js";
 
 const note = defineResource({
   name: "admin_note",
@@ -140,6 +141,51 @@ it("gives each user their own list, on the path that keeps a list's JSON", async
     const { result } = await rpc("tools/list", {}, { user });
     expect([result.tools.length, result.cacheScope]).toEqual([count, "private"]);
   }
+});
+
+it("shows the job tools to exactly those who see a long-running tool", async () => {
+  const tools = [tool("read", () => "", { longRunning: true })];
+  const server = {
+    visible: ({ name }, ctx) => (ctx.user === "bo" ? name !== "work" : name === "work"),
+  };
+  const { rpc } = await replica({ server, tools });
+  const namesFor = async (user) =>
+    (await rpc("tools/list", {}, { user })).result.tools.map(({ name }) => name).sort();
+  expect(await namesFor("ann")).toEqual(["cancel_job", "get_job", "work"]);
+  expect(await namesFor("bo")).toEqual([]);
+});
+
+it("does not give a hidden tool away by checking its headers", async () => {
+  const input = z.object({ region: z.string().meta({ "x-mcp-header": "Region" }) });
+  const tools = [tool("read", () => "", { input })];
+  const { rpc } = await replica({ server: { visible: (_, ctx) => ctx.user === "ann" }, tools });
+  const errorFor = async (user) =>
+    (await rpc("tools/call", { name: "work", arguments: { region: "eu" } }, { user })).error;
+  expect((await errorFor("ann")).message).toMatch(/Mcp-Param-Region/i);
+  expect((await errorFor("bo")).message).toBe("Tool work not found");
+});
+
+it("runs middleware for each round of a confirmation, of which one is ok", async () => {
+  const seen = [];
+  const audit = (call, next) => next().finally(() => seen.push(call.outcome));
+  const tools = [tool("write", () => "sent", { confirm: () => "Sure?" })];
+  const { call } = await replica({ server: { middleware: [audit] }, tools });
+  const { requestState } = await call(KEY, { capabilities: FORMS });
+  const inputResponses = { confirm: { action: "accept", content: { confirm: true } } };
+  await call(KEY, { capabilities: FORMS, params: { requestState, inputResponses } });
+  expect(seen).toEqual(["asked", "ok"]);
+});
+
+it("logs an error result of middleware's own as a refusal, in its own words", async () => {
+  const refuse = () => ({ isError: true, content: [{ type: "text", text: "Suspended." }] });
+  const { call, rpc, logs } = await replica({
+    server: { middleware: [refuse] },
+    tools: [tool("read", () => "")],
+    prompts: [brief],
+  });
+  expect(textOf(await call())).toBe("Suspended.");
+  expect(logs.at(-1).outcome).toBe("tool_error");
+  expect((await rpc("prompts/get", { name: "admin_brief" })).error.message).toBe("Suspended.");
 });
 
 it("refuses a misspelt field, which would leave a guard out", async () => {

@@ -32,6 +32,22 @@ describe("routes", () => {
     expect((await fetch("/nothing")).status).toBe(404);
   });
 
+  it("have a throw masked and logged even if it is no Error", async () => {
+    const routes = (app) => app.get("/broken", () => Promise.reject({ message: "hunter2" }));
+    const { fetch, logs } = await replica({ server: { routes } });
+    const broken = await fetch("/broken");
+    const { error } = await broken.json();
+    expect([broken.status, error]).toEqual([500, expect.stringContaining(logs.at(-1).error_id)]);
+    expect(error).not.toContain("hunter2");
+  });
+
+  it("are found by their whole path, also one for every method", async () => {
+    const env = { MCP_PUBLIC_URL: "https://example.com/api/mcp" };
+    const routes = (app) => app.all("/api/hook", (c) => c.text("hooked"));
+    const { fetch } = await replica({ server: { routes }, env });
+    expect(await (await fetch("/api/hook")).text()).toBe("hooked");
+  });
+
   it("cannot shadow ours, or see their requests", async () => {
     const services = { seen: [] };
     const { fetch, call, logs } = await replica({ server: { routes }, tools, services });
@@ -63,6 +79,18 @@ describe("a mounted handler", () => {
     expect((await fetch(path, wire("tools/list", {}))).status).toBe(401);
     const atAddress = { ...call, headers: { ...call.headers, host: "10.1.2.3" } };
     expect((await fetch(path, atAddress)).status).toBe(403);
+  });
+
+  it.each([
+    ["middleware", (app) => app.use(bearerAuth({ token: "hook" }))],
+    ["a fallback", (app) => app.all("*", (c) => c.text("Nothing here.", 400))],
+  ])("is not shadowed by %s for every path", async (_, forEveryPath) => {
+    const routes = (app) => forEveryPath(app).post("/hook", (c) => c.text("hooked"));
+    const { fetch } = await replica({ server: { routes }, tools, isMounted: true });
+    for (const path of ["/", "/assistant"]) {
+      expect(await (await fetch(path, call)).text()).toContain("worked");
+    }
+    expect(await (await fetch("/hook", call)).text()).not.toMatch(/worked|hooked/);
   });
 
   it("serves the other routes with and without the public URL's prefix", async () => {

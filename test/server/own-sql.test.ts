@@ -112,6 +112,17 @@ describe.skipIf(lacks("postgres"))("ctx.db()", () => {
   });
 
   it.each([
+    [[INSERT, "BEGIN", "INSERT INTO things VALUES (2)", "SELECT 1/0", "COMMIT", "ROLLBACK"]],
+    [["BEGIN", INSERT, "COMMIT", "SELECT 1/0", "ROLLBACK"]],
+  ])("keeps what a ROLLBACK would not have undone on a plain client: %j", async (statements) => {
+    const { call } = await serve("rerunnable", async (db) => {
+      for (const text of statements) await db.query(text).catch(() => {});
+    });
+    expect(textOf(await call(KEY))).toBe("done");
+    expect(await rows()).toEqual([1]);
+  });
+
+  it.each([
     [["BEGIN ISOLATION LEVEL SERIALIZABLE"], /READ COMMITTED/],
     [["SET TRANSACTION ISOLATION LEVEL SERIALIZABLE"], /ISOLATION LEVEL/],
     [["BEGIN"], /BEGIN with no COMMIT/],
@@ -206,6 +217,14 @@ describe.skipIf(lacks("postgres"))("ctx.db()", () => {
     });
     expect(textOf(await call(KEY))).toMatch(/deadline/);
     expect(await rows()).toEqual([]);
+  });
+
+  it("ends a statement that is still running at the deadline", async () => {
+    const more = { timeoutSeconds: 1 };
+    const { call } = await serve("rerunnable", inTurn("SELECT pg_sleep(20)"), { more });
+    expect(textOf(await call(KEY))).toMatch(/deadline/);
+    const sleepers = "SELECT FROM pg_stat_activity WHERE wait_event = 'PgSleep'";
+    await vi.waitFor(async () => expect((await admin.query(sleepers)).rowCount).toBe(0), 5000);
   });
 
   it.each(["rerunnable", "read"])(

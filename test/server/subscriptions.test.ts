@@ -118,6 +118,36 @@ describe("over HTTP", () => {
     await until(() => expect(streams[1].heard).toEqual(["end"]));
   });
 
+  it("tells of an update later if `visible` fails for a moment", async () => {
+    let failures = 0;
+    const visible = ({ kind }) => kind === "tool" || failures-- <= 0 || Promise.reject(new Error());
+    const server = await replica({ ...options, server: { visible } });
+    const { heard } = await listen(server);
+    failures = 1;
+    await server.call(touching(A));
+    await until(() => expect(heard).toEqual([A]));
+  });
+
+  it.each(["its token expires", "the server closes"])(
+    "ends a stream if %s while it is being opened",
+    async (event) => {
+      const claims = event === "its token expires" ? { exp: Date.now() / 1000 } : {};
+      async function list() {
+        if (event === "the server closes") void server.routes.close();
+        await new Promise((resolve) => setTimeout(resolve, 20));
+        return [];
+      }
+      const server = await replica({
+        features,
+        resources: [note({ list })],
+        server: { authenticate: () => ({ user: "ann", claims }) },
+        env: { MCP_AUTH: "custom" },
+      });
+      const { heard } = await listen(server);
+      await vi.waitFor(() => expect(heard).toEqual(["end"]), 3000);
+    },
+  );
+
   it("offers a legacy client nothing, since it has no stream to hear it on", async () => {
     const server = await replica(options);
     const hello = {

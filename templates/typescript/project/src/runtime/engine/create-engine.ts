@@ -12,7 +12,7 @@ import type { Engine } from "./engine.js";
 import { InFlight } from "./in-flight.js";
 import { Installation, type Identity } from "./installation.js";
 import { RateLimiter } from "./rate-limit.js";
-import { jobTools } from "./tasks/job-tools.js";
+import { jobTools, withJobToolsVisible } from "./tasks/job-tools.js";
 
 /** What the author has defined. */
 export interface Definitions {
@@ -40,7 +40,7 @@ export function createEngine(parts: EngineParts): Engine {
   }
   return {
     info: { ...info, title, icons, websiteUrl },
-    server,
+    server: withJobToolsVisible(server, parts.tools),
     settings,
     log,
     store,

@@ -1,4 +1,5 @@
 import type { ToolResult } from "../api/content.js";
+import { ToolError } from "../api/errors.js";
 import type { ItemKind, MiddlewareCall } from "../api/server.js";
 import { isObject } from "../store/json.js";
 import type { SqlSession } from "../store/store.js";
@@ -44,8 +45,12 @@ export function withMiddleware<Result extends object>(
     try {
       const returned = await middleware![index]!(call, () => (inner ??= runFrom(index + 1)));
       const result = returned ?? (await inner);
-      if (isObject(result) && isResultOf(call.kind, result)) return result as Result;
-      throw new TypeError("Middleware must return the result of next(), or throw a ToolError.");
+      if (!isObject(result) || !isResultOf(call.kind, result)) {
+        throw new TypeError("Middleware must return the result of next(), or throw a ToolError.");
+      }
+      // An error result in place of next() is a refusal too, and the log must not say "ok".
+      if (result.isError && !inner) throw new ToolError(textOf(result as unknown as ToolResult));
+      return result as Result;
     } catch (error) {
       await inner;
       const tookEffect = innermost && !("isError" in innermost) && hasEffects(request);
@@ -64,6 +69,10 @@ export function withMiddleware<Result extends object>(
 function isResultOf(kind: ItemKind, result: Record<string, unknown>): boolean {
   const field = { tool: "content", resource: "contents", prompt: "messages" }[kind];
   return Array.isArray(result[result.isError ? "content" : field]);
+}
+
+function textOf({ content }: ToolResult): string {
+  return content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");
 }
 
 function hasEffects({ engine, kind, name }: UserRequest): boolean {

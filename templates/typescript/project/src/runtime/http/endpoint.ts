@@ -4,6 +4,8 @@ import {
   isJsonContentType,
   readRequestBody,
 } from "@modelcontextprotocol/server";
+import type { Tool } from "../engine/catalogue/tools.js";
+import { visibleOf } from "../engine/items.js";
 import { UserRequest } from "../engine/request.js";
 import { parseJson } from "../engine/sent-values.js";
 import { serve } from "../engine/serve.js";
@@ -73,7 +75,7 @@ export function createEndpoint(protocol: Protocol, resourceMetadataUrl?: string)
         if (refusal) return responder.replace(refusal);
       }
       const name = messagesIn(body)[0]?.params?.name;
-      await sdk.answer(exchange, body, direct.mirrors(name) ? engine.tools.get(name) : undefined);
+      await sdk.answer(exchange, body, await mirroringTool(exchange, name));
     } catch (error) {
       engine.log.error({ error: stackOf(error) }, "request failed");
       const failure = { code: INTERNAL_ERROR, message: "Internal server error" };
@@ -85,6 +87,18 @@ export function createEndpoint(protocol: Protocol, resourceMetadataUrl?: string)
       open--;
       exchange.end();
     }
+  }
+
+  /** The tool whose headers the SDK must check. Its complaint would give a hidden one away. */
+  async function mirroringTool(
+    { caller, headers }: Exchange,
+    name: string,
+  ): Promise<Tool | undefined> {
+    if (!direct.mirrors(name)) return undefined;
+    const named = [engine.tools.get(name)!];
+    const request = new UserRequest(engine, caller, { headers }, "method", "tools/call");
+    // If `visible` fails, the check stays on, and the call itself reports the failure.
+    return (await visibleOf(request, "tool", named).catch(() => named))[0];
   }
 
   /** Handshakes, cancels and answers reach no method of ours, so they are admitted here. */

@@ -23,11 +23,18 @@ export async function ownRoutes(
   parts: ServerParts,
   isOurs: (path: string) => boolean,
   publicUrl: URL,
+  isMounted: boolean = false,
 ): Promise<OwnRoutes> {
   const maxSize = settings.MCP_MAX_BODY_BYTES;
   const app = new Hono<{ Bindings: Lookup }>({
     getPath: (request, options) => options?.env?.path ?? getPath(request),
   });
+  // Hono gives onError only an Error, and some libraries throw plain objects.
+  app.use((_, next) =>
+    next().catch((thrown: unknown) => {
+      throw thrown instanceof Error ? thrown : new Error(stackOf(thrown));
+    }),
+  );
   app.use(
     bodyLimit({
       maxSize,
@@ -54,11 +61,16 @@ export async function ownRoutes(
     log.warn({ path }, "This route of src/server.ts is never used: the path is the server's own.");
   }
   return async (request) => {
+    const routesFor = (path: string): { method: string; path: string }[] =>
+      app.router.match(request.method, path)[0].map(([[, route]]) => route);
     const whole = getPath(request);
-    const hasRoute = app.router
-      .match(request.method, whole)[0]
-      .some(([[, { method }]]) => method !== "ALL");
+    const hasRoute = routesFor(whole).some(
+      ({ method, path }) => method !== "ALL" || !path.endsWith("*"),
+    );
     const lookup: Lookup = { path: hasRoute ? whole : withoutPrefix(whole, publicUrl) };
+    // A mounted server's own path is unknown, so what is meant for every path would shadow it.
+    const mayBeMcp = isMounted && request.method === "POST";
+    if (mayBeMcp && routesFor(lookup.path).every(({ path }) => path === "/*")) return request;
     const response = await app.fetch(request, lookup);
     return lookup.unmatched && response.status === 404 ? lookup.unmatched : response;
   };

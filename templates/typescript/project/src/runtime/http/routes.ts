@@ -140,7 +140,9 @@ export async function createRoutes(
   const isOurs = (path: string): boolean => ourPaths.includes(path);
   const own =
     engine.server.routes &&
-    (await (await import("./own-routes.js")).ownRoutes(engine, serverParts, isOurs, publicUrl));
+    (await (
+      await import("./own-routes.js")
+    ).ownRoutes(engine, serverParts, isOurs, publicUrl, isMounted));
 
   app.notFound(async ({ req, env: connection }) => {
     const request = (await own?.(req.raw)) ?? req.raw;

@@ -20,6 +20,8 @@ export class Listener {
   readonly ready: Promise<void>;
   tell?: (event: ServerEvent) => void;
   readonly #updates: UpdateReader;
+  /** Updated URIs wait here, so that a round which fails loses none. */
+  readonly #untold = new Set<string>();
   #listDigest?: string;
   #compareAt = 0;
   #timer?: ReturnType<typeof setTimeout>;
@@ -40,9 +42,11 @@ export class Listener {
     const { engine, logFields } = this.request;
     try {
       const updated = await this.#updates.look();
-      for (const uri of isFirst ? [] : await this.#readable(updated ?? [])) {
+      if (!isFirst) updated?.forEach((uri) => this.#untold.add(uri));
+      for (const uri of await this.#readable([...this.#untold])) {
         this.tell?.({ kind: "resource_updated", uri });
       }
+      this.#untold.clear();
       if (updated || Date.now() >= this.#compareAt) await this.#compareList();
       this.#isFailing = false;
     } catch (error) {

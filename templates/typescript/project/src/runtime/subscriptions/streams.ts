@@ -10,7 +10,7 @@ const MAX_DELAY_MS = 2 ** 31 - 1;
 
 interface Stream {
   user: string;
-  close?(): Promise<void>;
+  close(): Promise<void>;
 }
 
 /** The open `subscriptions/listen` streams of this replica. */
@@ -20,7 +20,9 @@ export function httpStreams(engine: Engine): Pick<Subscriptions, "stream" | "clo
   const stream: Subscriptions["stream"] = async ({ caller, headers }, serve) => {
     const ofUser = [...open].filter(({ user }) => user === caller.user);
     if (ofUser.length >= MAX_STREAMS.perUser || open.size >= MAX_STREAMS.all) return undefined;
-    const mine: Stream = { user: caller.user };
+    // A stream that is told to end while it is being opened ends as soon as it is open.
+    let isDue = false;
+    const mine: Stream = { user: caller.user, close: async () => void (isDue = true) };
     open.add(mine);
     const listener = new Listener(
       new UserRequest(engine, caller, { headers }, "method", "subscriptions/listen"),
@@ -28,7 +30,7 @@ export function httpStreams(engine: Engine): Pick<Subscriptions, "stream" | "clo
     // A stream does not outlive the token that opened it.
     const expiresInMs = Number(caller.auth.claims.exp) * 1000 - Date.now();
     const expiry =
-      expiresInMs < MAX_DELAY_MS ? setTimeout(() => void mine.close?.(), expiresInMs) : undefined;
+      expiresInMs < MAX_DELAY_MS ? setTimeout(() => void mine.close(), expiresInMs) : undefined;
     function end(): void {
       listener.stop();
       clearTimeout(expiry);
@@ -43,13 +45,16 @@ export function httpStreams(engine: Engine): Pick<Subscriptions, "stream" | "clo
         return end;
       },
     });
-    mine.close = close;
-    // The SDK subscribes to nothing for a request that it refuses, or that asks for nothing.
-    return response.finally(() => listener.tell ?? end());
+    return response.finally(() => {
+      mine.close = close;
+      // The SDK subscribes to nothing for a request that it refuses, or that asks for nothing.
+      if (!listener.tell) end();
+      else if (isDue) void close();
+    });
   };
 
   return {
     stream,
-    close: async () => void (await Promise.all([...open].map((each) => each.close?.()))),
+    close: async () => void (await Promise.all([...open].map((each) => each.close()))),
   };
 }

@@ -1,13 +1,12 @@
 import type { Tool } from "../engine/catalogue/tools.js";
+import { JOB_TOOLS } from "../engine/tasks/job-tools.js";
 
 export const SEARCH = "search_tools";
 export const CALL_READ = "call_read_tool";
 export const CALL_WRITE = "call_write_tool";
 export const OWN_NAMES = [SEARCH, CALL_READ, CALL_WRITE];
 
-/** The results of long-running tools tell the model to call these by name. */
-const JOB_TOOLS = ["get_job", "cancel_job"];
-
+/** The job tools are listed because results tell the model to call them by name. */
 export function isListed({ definition: { name, pinned } }: Tool): boolean {
   return pinned === true || OWN_NAMES.includes(name) || JOB_TOOLS.includes(name);
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { ServerDefinition } from "../../api/server.js";
 import type { ToolDefinition } from "../../api/tool.js";
 import { jobOutput } from "../catalogue/tools.js";
 import { requestOf } from "../context.js";
@@ -7,6 +8,27 @@ import { jobResult, waitForTask } from "./follow.js";
 import { cancelTask } from "./lifecycle.js";
 
 const CANCEL_WAIT_MS = 3000;
+
+export const JOB_TOOLS = ["get_job", "cancel_job"];
+
+/** The job tools are shown to exactly those callers who see a long-running tool. */
+export function withJobToolsVisible(
+  server: ServerDefinition,
+  tools: ToolDefinition[],
+): ServerDefinition {
+  const { visible } = server;
+  const longRunning = tools.filter((tool) => tool.longRunning);
+  if (!visible || longRunning.length === 0) return server;
+  return {
+    ...server,
+    async visible(item, ctx) {
+      if (item.kind !== "tool" || !JOB_TOOLS.includes(item.name)) return visible(item, ctx);
+      for (const tool of longRunning)
+        if (await visible({ ...tool, kind: "tool" }, ctx)) return true;
+      return false;
+    },
+  };
+}
 
 /** The two ordinary tools through which a client without Tasks follows a long-running one. */
 export function jobTools(tools: ToolDefinition[]): ToolDefinition[] {

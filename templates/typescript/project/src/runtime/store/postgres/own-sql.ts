@@ -19,6 +19,14 @@ export const CHECK_FAILED = "mcp_check_failed";
 const RESET_SETTINGS = "RESET SESSION AUTHORIZATION; RESET ROLE; RESET ALL";
 const RESET_SESSION = `${RESET_SETTINGS}; CLOSE ALL; UNLISTEN *; DISCARD TEMP; SELECT pg_advisory_unlock_all()`;
 
+/**
+ * Makes a running statement end when its connection closes, rather than go on with its locks.
+ * PostgreSQL refuses the setting before version 14, and on Windows.
+ */
+const endWithConnection = (isLocal: boolean): string =>
+  `DO $$ BEGIN PERFORM set_config('client_connection_check_interval', '500', ${isLocal});
+  EXCEPTION WHEN OTHERS THEN NULL; END $$`;
+
 export interface Database {
   pool: Pool;
   /** The store's own commit, for a call that has sent no statement. */
@@ -97,7 +105,8 @@ export class OwnSql implements SqlSession {
     // Never a second connection: it would not be in the transaction that the first one began.
     if (this.outage) throw this.outage;
     if (!this.#connection) await this.#connect();
-    return this.#send(this.options.isTransaction ? this.#savepoints.translate(query) : query);
+    if (!this.options.isTransaction) return this.#send(query);
+    return this.#savepoints.run(query, (translated) => this.#send(translated));
   }
 
   async #connect(): Promise<void> {
@@ -116,12 +125,13 @@ export class OwnSql implements SqlSession {
     const limits = ["idle_in_transaction_session_timeout", "tcp_user_timeout"]
       .map((name) => `set_config('${name}', '${silenceMs}', ${isTransaction})`)
       .join(", ");
+    const setUp = `SELECT ${limits}; ${endWithConnection(isTransaction)}`;
     const ping = (): Promise<unknown> => this.#send({ text: ";" });
     this.#keepAlive = setInterval(() => this.#inTurn(ping).catch(() => {}), leaseMs / 4);
     await this.#send({
       text: isTransaction
-        ? `BEGIN ISOLATION LEVEL READ COMMITTED; SELECT ${limits}; SAVEPOINT mcp_call`
-        : `SELECT ${limits}`,
+        ? `BEGIN ISOLATION LEVEL READ COMMITTED; ${setUp}; SAVEPOINT mcp_call`
+        : setUp,
     }).catch((error: unknown) => Promise.reject(this.#lose(error)));
   }
 

@@ -1,4 +1,5 @@
 import type pg from "pg";
+import type { Send } from "./own-client.js";
 
 const BEGIN = /^(?:begin(?: work| transaction)?|start transaction)(?: (.*))?$/;
 const END = /^(commit|end|rollback|abort)(?: work| transaction)?(?: and (no )?chain)?$/;
@@ -18,8 +19,19 @@ export class Savepoints {
     return this.#depth > 0;
   }
 
-  /** The query to send in place of the author's. */
-  translate(query: pg.QueryConfig): pg.QueryConfig {
+  /** Sends the author's query, or what stands for it. */
+  async run(query: pg.QueryConfig, send: Send): Promise<pg.QueryResult> {
+    const depth = this.#depth;
+    try {
+      return await send(this.#translate(query));
+    } catch (error) {
+      // A COMMIT that failed has left its savepoint, for the ROLLBACK that follows it.
+      this.#depth = Math.max(this.#depth, depth);
+      throw error;
+    }
+  }
+
+  #translate(query: pg.QueryConfig): pg.QueryConfig {
     const statement = withoutComments(query.text);
     const begin = BEGIN.exec(statement);
     const end = END.exec(statement);
@@ -47,8 +59,9 @@ export class Savepoints {
 
   #end(keep: boolean): string {
     if (this.#depth === 0 && !keep) return "ROLLBACK TO SAVEPOINT mcp_call";
-    if (this.#depth === 0) return "RELEASE SAVEPOINT mcp_call; SAVEPOINT mcp_call";
-    this.#depth--;
+    this.#depth = Math.max(0, this.#depth - 1);
+    // No later ROLLBACK of the author's may undo what the outermost COMMIT has kept.
+    if (this.#depth === 0 && keep) return "RELEASE SAVEPOINT mcp_call; SAVEPOINT mcp_call";
     return `${keep ? "" : "ROLLBACK TO SAVEPOINT mcp_own; "}RELEASE SAVEPOINT mcp_own`;
   }
 }
