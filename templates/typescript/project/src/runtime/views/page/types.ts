@@ -12,7 +12,10 @@ type NameOf<Types> = Types extends { name: infer Name extends string }
     : Name
   : never;
 
-type ByName<Tools> = { [Key in keyof Tools as NameOf<TypesOf<Tools[Key]>>]: TypesOf<Tools[Key]> };
+// A union is searched in one pass. An object type with remapped keys would take the compiler
+// minutes for a project with a thousand tools.
+type All<Tools> = TypesOf<Tools[keyof Tools]>;
+type Named<Tools, Name> = Extract<All<Tools>, { name: Name }>;
 
 /** A value as it travels in JSON. */
 type Sent<Value> = Value extends Date | bigint
@@ -23,28 +26,26 @@ type Sent<Value> = Value extends Date | bigint
       ? { [Key in keyof Value]: Sent<Value[Key]> }
       : Value;
 
-export type ToolName<Tools> = keyof ByName<Tools> & string;
+export type ToolName<Tools> = NameOf<All<Tools>>;
 
 /** The tools that take an `idempotency_key`. */
-export type WriteName<Tools> = {
-  [Name in ToolName<Tools>]: ByName<Tools>[Name] extends { effect: "write" | "rerunnable" }
-    ? Name
-    : never;
-}[ToolName<Tools>];
+export type WriteName<Tools> = NameOf<Extract<All<Tools>, { effect: "write" | "rerunnable" }>>;
 
-export type InputOf<Tools, Name extends ToolName<Tools>> = ByName<Tools>[Name] extends {
-  input: infer Input;
-}
-  ? Sent<z.input<Input>>
-  : never;
+export type InputOf<Tools, Name extends ToolName<Tools>> =
+  Named<Tools, Name> extends {
+    input: infer Input;
+  }
+    ? Sent<z.input<Input>>
+    : never;
 
 type Parsed<Output> = Output extends z.ZodType ? Sent<z.output<Output>> : unknown;
 
-export type OutputOf<Tools, Name extends ToolName<Tools>> = ByName<Tools>[Name] extends {
-  output: infer Output;
-  longRunning: infer Long;
-}
-  ? true extends Long
-    ? { status: "completed"; result: Parsed<Output> }
-    : Parsed<Output>
-  : never;
+export type OutputOf<Tools, Name extends ToolName<Tools>> =
+  Named<Tools, Name> extends {
+    output: infer Output;
+    longRunning: infer Long;
+  }
+    ? true extends Long
+      ? { status: "completed"; result: Parsed<Output> }
+      : Parsed<Output>
+    : never;
