@@ -118,7 +118,11 @@ const results = {};
 for (const [part, plan] of Object.entries(PARTS).filter(([name]) => parts.includes(name))) {
   const isMissing = plan.cases.some(({ store }) => store && lacks(store));
   console.error(isMissing ? `Skipped ${part}, which is not installed.` : `Measuring ${part}…`);
-  if (!isMissing) results[part] = await measurePart(plan);
+  if (isMissing) continue;
+  results[part] = await measurePart(plan);
+  for (const { measured, cpu } of results[part]) {
+    console.error(`  ${measured.name}, ${describe(measured)}: ${Math.round(cpu)} µs`);
+  }
 }
 const starts = parts.includes("start") ? await measureStarts() : [];
 
@@ -132,6 +136,7 @@ if (flags.write && results.rivals) {
   const bars = (era) =>
     results.rivals
       .filter(({ measured }) => measured.era === era && !measured.withoutToken)
+      .filter(({ measured }) => measured.name !== "baseline")
       .map(({ measured, cpu }) => [measured.name, cpu])
       .sort((a, b) => a[1] - b[1]);
   const groups = Object.fromEntries(ERAS.map((era) => [`${era} clients, 10 tools`, bars(era)]));

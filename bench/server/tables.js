@@ -78,7 +78,7 @@ export function tablesOf(results, starts) {
     rivals: table(
       ["Read call", "Modern", "Legacy"],
       Object.keys(BUILDERS)
-        .filter((name) => read(name, "legacy"))
+        .filter((name) => name !== "baseline" && read(name, "legacy"))
         .map((name) => [name, ...inEras((era) => cell(find("rivals", name, { era })))]),
     ),
     stores: table(
@@ -91,19 +91,26 @@ export function tablesOf(results, starts) {
     ),
     start: table(
       ["stdio start", "Modern", "Legacy"],
-      [...new Set(starts.map(({ name }) => name))].map((name) => [
-        name,
-        ...inEras((era) => startCell(started(name, era))),
-      ]),
+      ["ours", "textbook"]
+        .filter((name) => started(name, "modern"))
+        .map((name) => [name, ...inEras((era) => startCell(started(name, era)))]),
     ),
     baseline: table(
-      ["Case", "Baseline, µs", "Ours, µs", "Ours ÷ baseline"],
-      Object.entries(results).flatMap(([part, all]) =>
-        all.flatMap(({ measured: { name, ...rest }, cpu: before }) => {
-          const now = name === "baseline" && cpu(part, "ours", rest);
-          return now ? [[describe(rest), whole(before), whole(now), times(now / before)]] : [];
+      ["Case", "Baseline", "Ours", "Ours ÷ baseline"],
+      [
+        ...Object.entries(results).flatMap(([part, all]) =>
+          all.flatMap(({ measured: { name, ...rest }, cpu: before }) => {
+            const now = name === "baseline" && cpu(part, "ours", rest);
+            return now ? [[describe(rest), whole(before), whole(now), times(now / before)]] : [];
+          }),
+        ),
+        ...ERAS.flatMap((era) => {
+          const [before, now] = ["baseline", "ours"].map((name) => started(name, era)?.ms);
+          return before && now
+            ? [[`${era} start`, whole(before), whole(now), times(now / before)]]
+            : [];
         }),
-      ),
+      ],
     ),
   };
 }
