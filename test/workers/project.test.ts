@@ -30,7 +30,7 @@ describe.skipIf(lacksNode())("a project for Workers", () => {
   const mcpGen = (line) => command("mcp-gen", root, line.split(" "));
 
   beforeAll(async () => {
-    root = await generate(["--auth", "login", "--with", "tool-search"]);
+    root = await generate(["--auth", "login", "--with", "tool-search,views"]);
     const bucket = '  "r2_buckets": [{ "binding": "FILES", "bucket_name": "files" }],\n}\n';
     write(root, "wrangler.jsonc", read("wrangler.jsonc").replace(/\}\n$/, bucket));
     appendFileSync(
@@ -68,6 +68,10 @@ describe.skipIf(lacksNode())("a project for Workers", () => {
       { era: "legacy", ok: true, called: expect.any(String) },
     ]);
     expect(existsSync(join(root, ".wrangler/state"))).toBe(false);
+  });
+
+  test("the build holds the views' pages", () => {
+    expect(read("build/index.js")).toMatch(/<!doctype html>.*ui\/initialize/is);
   });
 
   test("bundle and another store are refused, and no diff shows a secret", async () => {

@@ -42,7 +42,7 @@ const { unstable_startWorker: startWorker } = await import("wrangler");
 const worker = await startWorker({
   config: join(root, "wrangler.jsonc"),
   entrypoint: join(root, "build/index.js"),
-  build: { bundle: false },
+  build: { bundle: false, custom: { command: "" } },
   bindings: Object.fromEntries(
     given.map(([name, value]) => [name, { type: "secret_text", value }]),
   ),
