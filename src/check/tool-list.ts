@@ -11,6 +11,7 @@ export interface Tool {
   inputSchema?: unknown;
   outputSchema?: unknown;
   annotations?: unknown;
+  _meta?: { ui?: { visibility?: unknown } };
 }
 
 export interface ToolCall {
@@ -27,6 +28,10 @@ export interface Listing {
 /** The other fields may differ between eras, since the protocol's revisions do. */
 const compared = ["description", "inputSchema"] as const;
 
+/** A server may list a tool that is only for views to some clients and not to others. */
+const isViewOnly = (tool?: Tool): boolean =>
+  isDeepStrictEqual(tool?._meta?.ui?.visibility, ["app"]);
+
 /** How two lists differ, order apart. */
 export function differences(first: Listing, second: Listing): string[] {
   const byName = ({ tools }: Listing) => new Map(tools.map((tool) => [tool.name, tool]));
@@ -34,6 +39,7 @@ export function differences(first: Listing, second: Listing): string[] {
   return [...new Set([...left.keys(), ...right.keys()])].flatMap((name) => {
     const [one, other] = [left.get(name), right.get(name)];
     if (!one || !other) {
+      if (isViewOnly(one ?? other)) return [];
       const [has, lacks] = one ? [first, second] : [second, first];
       return `${quote(name)} is listed in ${has.source} but not in ${lacks.source}`;
     }
