@@ -101,7 +101,8 @@ func (p Project[Config]) run(ctx context.Context, transport string) error {
 	if err != nil {
 		return fmt.Errorf("correct these settings, in .env or the environment:\n%w", err)
 	}
-	log := newLogger(os.Stderr, ours.LogLevel, values)
+	log, flush := newLogger(os.Stderr, ours.LogLevel, values)
+	defer flush()
 	slog.SetDefault(log)
 
 	backend, err := p.openStore(ctx, ours, root)

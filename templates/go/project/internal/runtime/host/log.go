@@ -6,6 +6,8 @@ import (
 	"log/slog"
 	"regexp"
 	"strings"
+	"sync"
+	"time"
 
 	"example.com/server/internal/runtime/settings"
 )
@@ -16,8 +18,42 @@ var levels = map[string]slog.Level{
 	"fatal": slog.LevelError + 1, "silent": slog.LevelError + 1,
 }
 
-func newLogger(w io.Writer, level string, values settings.Values) *slog.Logger {
-	return slog.New(slog.NewJSONHandler(newMask(w, values), &slog.HandlerOptions{Level: levels[level]}))
+// newLogger returns a logger of JSON lines. Call flush before the process ends.
+func newLogger(w io.Writer, level string, values settings.Values) (log *slog.Logger, flush func()) {
+	b := &batch{w: w}
+	return slog.New(slog.NewJSONHandler(newMask(b, values), &slog.HandlerOptions{Level: levels[level]})), b.flush
+}
+
+const batchFor, batchBytes = 20 * time.Millisecond, 32 << 10
+
+// A batch holds the routine line of each call back for a moment, so that a busy server does not
+// make a system call for each. Any other line leaves at once, and takes those along.
+type batch struct {
+	w     io.Writer
+	mu    sync.Mutex
+	lines []byte
+}
+
+func (b *batch) Write(line []byte) (int, error) {
+	b.mu.Lock()
+	b.lines = append(b.lines, line...)
+	size := len(b.lines)
+	b.mu.Unlock()
+	if size > batchBytes || !bytes.Contains(line, []byte(`"level":"INFO","msg":"call"`)) {
+		b.flush()
+	} else if size == len(line) {
+		time.AfterFunc(batchFor, b.flush)
+	}
+	return len(line), nil
+}
+
+func (b *batch) flush() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if len(b.lines) > 0 {
+		b.w.Write(b.lines)
+		b.lines = b.lines[:0]
+	}
 }
 
 // Drivers and libraries quote whole URLs and headers in their errors. A line that lacks a
@@ -40,11 +76,11 @@ const minSecretChars = 12
 // A mask hides, in each line that is written to it, what looks like a secret or is one.
 type mask struct {
 	w       io.Writer
-	secrets *strings.Replacer
+	secrets [][]byte
 }
 
 func newMask(w io.Writer, values settings.Values) mask {
-	var pairs []string
+	m := mask{w: w}
 	for name, value := range values {
 		if !secretName.MatchString(name) {
 			continue
@@ -52,12 +88,12 @@ func newMask(w io.Writer, values settings.Values) mask {
 		for item := range strings.SplitSeq(value, ",") {
 			for _, secret := range []string{item, item[strings.LastIndex(item, ":")+1:]} {
 				if secret = strings.TrimSpace(secret); len(secret) >= minSecretChars && secret[0] != '.' && secret[0] != '/' {
-					pairs = append(pairs, secret, "***")
+					m.secrets = append(m.secrets, []byte(secret))
 				}
 			}
 		}
 	}
-	return mask{w, strings.NewReplacer(pairs...)}
+	return m
 }
 
 func (m mask) Write(line []byte) (int, error) {
@@ -67,6 +103,11 @@ func (m mask) Write(line []byte) (int, error) {
 			masked = p.pattern.ReplaceAll(masked, []byte(p.replacement))
 		}
 	}
-	_, err := io.WriteString(m.w, m.secrets.Replace(string(masked)))
+	for _, secret := range m.secrets {
+		if bytes.Contains(masked, secret) {
+			masked = bytes.ReplaceAll(masked, secret, []byte("***"))
+		}
+	}
+	_, err := m.w.Write(masked)
 	return len(line), err
 }

@@ -9,8 +9,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // MaxDepth is how deeply a request may be nested.
@@ -25,14 +27,22 @@ type LimitError string
 func (e LimitError) Error() string { return string(e) }
 
 // A Budget is how many array items and object keys one request may hold. The zero value has no limit.
-type Budget struct{ Max, used int }
+type Budget struct {
+	Max int
+	// Skip names keys whose values are checked and counted, but not worth building.
+	Skip []string
+	used int
+}
 
 // Parse reads trusted text, without the limits of a request.
 func Parse(text string) (any, error) { return new(Budget).Parse(text, 0) }
 
 // Parse reads text that stands depth levels down in a request, and charges its elements to b.
 func (b *Budget) Parse(text string, depth int) (any, error) {
-	p := parser{rest: strings.ToValidUTF8(text, "\uFFFD"), budget: b}
+	if !utf8.ValidString(text) {
+		text = strings.ToValidUTF8(text, "\uFFFD")
+	}
+	p := parser{rest: text, budget: b}
 	value, err := p.value(depth + 1)
 	if p.skipSpace(); err == nil && p.rest != "" {
 		return nil, ErrSyntax
@@ -41,12 +51,13 @@ func (b *Budget) Parse(text string, depth int) (any, error) {
 }
 
 type parser struct {
-	rest   string
-	budget *Budget
+	rest     string
+	budget   *Budget
+	skipping bool
 }
 
 func (p *parser) skipSpace() {
-	for p.rest != "" && strings.IndexByte(" \t\r\n", p.rest[0]) >= 0 {
+	for p.rest != "" && p.rest[0] <= ' ' && strings.IndexByte(" \t\r\n", p.rest[0]) >= 0 {
 		p.rest = p.rest[1:]
 	}
 }
@@ -60,20 +71,13 @@ func (p *parser) take(token string) (ok bool) {
 func (p *parser) value(depth int) (any, error) {
 	switch {
 	case p.take(`"`):
-		return p.string()
+		text, err := p.string()
+		if p.skipping {
+			return nil, err
+		}
+		return text, err
 	case p.take("{"):
-		object := map[string]any{}
-		return object, p.elements("}", depth, func() error {
-			if !p.take(`"`) {
-				return ErrSyntax
-			}
-			key, err := p.string()
-			if err != nil || !p.take(":") {
-				return ErrSyntax
-			}
-			object[key], err = p.value(depth + 1)
-			return err
-		})
+		return p.object(depth)
 	case p.take("["):
 		array := []any{}
 		err := p.elements("]", depth, func() error {
@@ -95,6 +99,29 @@ func (p *parser) value(depth int) (any, error) {
 		return nil, ErrSyntax
 	}
 	return json.Number(literal), nil
+}
+
+func (p *parser) object(depth int) (object map[string]any, err error) {
+	skipped := p.skipping
+	if !skipped {
+		object = map[string]any{}
+	}
+	return object, p.elements("}", depth, func() error {
+		if !p.take(`"`) {
+			return ErrSyntax
+		}
+		key, err := p.string()
+		if err != nil || !p.take(":") {
+			return ErrSyntax
+		}
+		p.skipping = skipped || slices.Contains(p.budget.Skip, key)
+		value, err := p.value(depth + 1)
+		if !p.skipping {
+			object[key] = value
+		}
+		p.skipping = skipped
+		return err
+	})
 }
 
 func (p *parser) elements(end string, depth int, element func() error) error {

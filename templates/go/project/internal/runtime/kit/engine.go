@@ -71,7 +71,7 @@ type Engine struct {
 // NewEngine checks every item, since one bad tool would fail a client's whole request to its model.
 func NewEngine(host Host, server Server) (*Engine, error) {
 	e := &Engine{Host: host, Server: server, listings: map[string]*listing{}, completions: map[completionKey]completer{}}
-	e.inFlight.max = host.Settings.MaxCalls
+	e.inFlight.max, e.inFlight.idle = host.Settings.MaxCalls, make(chan func())
 	options := &mcp.ServerOptions{
 		Instructions:      server.Instructions,
 		CompletionHandler: e.complete,

@@ -27,7 +27,8 @@ type execution struct {
 
 // inFlight is all that this process is doing, so that it can be capped and drained.
 type inFlight struct {
-	max int
+	max  int
+	idle chan func() // Goroutines that have finished an execution wait here for the next.
 
 	mu         sync.Mutex
 	executions map[*execution]bool
@@ -80,13 +81,32 @@ func (x *execution) release() {
 	}
 }
 
+// spawn runs task in another goroutine. Those stay for a moment, since growing a new one's stack
+// costs more than a short tool does.
+func (f *inFlight) spawn(task func()) {
+	select {
+	case f.idle <- task:
+	default:
+		go func() {
+			for leave := time.After(time.Second); ; {
+				task()
+				select {
+				case task = <-f.idle:
+				case <-leave:
+					return
+				}
+			}
+		}()
+	}
+}
+
 // watch returns what code returns. If that ignores a stop, watch returns the reason for the stop,
 // and the code goes on alone.
 func watch[T any](x *execution, code func(context.Context) (T, error)) (T, error) {
 	var result, none T
 	done := make(chan error, 1)
 	x.holders.Add(1)
-	go func() {
+	x.owner.spawn(func() {
 		err := errors.New("the code called runtime.Goexit")
 		defer func() {
 			x.release()
@@ -94,7 +114,7 @@ func watch[T any](x *execution, code func(context.Context) (T, error)) (T, error
 		}()
 		defer recoverTo(&err)
 		result, err = code(x.ctx)
-	}()
+	})
 
 	stopped, givenUp := x.ctx.Done(), (<-chan time.Time)(nil)
 	for {

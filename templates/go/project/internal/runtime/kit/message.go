@@ -17,13 +17,14 @@ const maxIDChars, maxURIChars = 256, 2048
 type Message struct {
 	ID     any // A string or a json.Number, or nil if there is none that is safe to repeat.
 	Method string
-	Params map[string]any
+	Params map[string]any // Without arguments and _meta.
 }
 
 // Inspect holds a request's body to the limits, and returns its messages. Only a legacy client
 // may send several.
 func (e *Engine) Inspect(body []byte) ([]Message, *jsonrpc.Error) {
-	parsed, err := (&jsonv.Budget{Max: e.Settings.MaxElements}).Parse(string(body), 0)
+	budget := jsonv.Budget{Max: e.Settings.MaxElements, Skip: []string{"arguments", "_meta"}}
+	parsed, err := budget.Parse(string(body), 0)
 	if errors.Is(err, jsonv.ErrSyntax) {
 		return []Message{{}}, &jsonrpc.Error{Code: jsonrpc.CodeParseError, Message: "Parse error: the request is not JSON."}
 	}
