@@ -35,7 +35,12 @@ describe.skipIf(lacksGo())("the Go runtime", { timeout: 600_000 }, () => {
   let root, binary;
   beforeAll(async () => {
     root = await generateGo(["--store", "memory"]);
-    edit(root, "internal/tools/get-order.go", "kit.Read,", 'kit.Read, Scopes: []string{"read"},');
+    edit(
+      root,
+      "internal/tools/search-orders.go",
+      "kit.Read,",
+      'kit.Read, Scopes: []string{"read"},',
+    );
     binary = await buildGo(root);
   }, 600_000);
 
@@ -74,7 +79,7 @@ describe.skipIf(lacksGo())("the Go runtime", { timeout: 600_000 }, () => {
       const token = await new SignJWT({ ...valid, scope: "read", ...claims })
         .setProtectedHeader({ alg, kid: "a" })
         .sign(key);
-      return client.post("tools/call", { name: "get_order" }, { token });
+      return client.post("tools/call", { name: "search_orders" }, { token });
     }
 
     issuer.isDown = true;
