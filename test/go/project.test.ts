@@ -65,7 +65,9 @@ describe.skipIf(lacksGo())("a Go project", { timeout: 600_000 }, () => {
     expect((await attempt("add-tool", "get_cart", "--kind", "read")).exitCode).toBe(2);
     expect((await attempt("add-resource", "again", "--uri", "notes://recent")).exitCode).toBe(2);
 
-    await inProject(root, ["go", "mod", "tidy", "-diff"]);
+    const untidied = read("go.mod");
+    await inProject(root, ["go", "mod", "tidy"]);
+    expect(read("go.mod")).toBe(untidied);
     await expectClean();
     await inProject(root, ["go", "test", "./internal/tools"]);
   });

@@ -52,6 +52,9 @@ func Main[Config any](p Project[Config]) {
 	if args := os.Args[1:]; slices.ContainsFunc(args, func(arg string) bool { return arg == "-h" || arg == "--help" }) {
 		fmt.Fprintln(Stdout, usage)
 		return
+	} else if slices.Contains(args, "--describe") {
+		describe(settings.Declared(new(Config)))
+		return
 	} else if slices.Equal(args, []string{"healthcheck"}) {
 		os.Exit(healthcheck())
 	} else if len(args) == 1 && p.Transports[args[0]] != nil {
@@ -73,6 +76,17 @@ func Main[Config any](p Project[Config]) {
 		fmt.Fprintln(newMask(os.Stderr, settings.FromEnvironment()), err)
 		os.Exit(1)
 	}
+}
+
+// describe prints the author's settings, so that mcp-gen register knows which are needed and secret.
+func describe(declared map[string]bool) {
+	described := []any{}
+	for _, name := range slices.Sorted(maps.Keys(declared)) {
+		described = append(described, map[string]any{
+			"name": name, "type": "string", "required": declared[name], "secret": secretName.MatchString(name),
+		})
+	}
+	fmt.Fprintf(Stdout, "%s\n", jsonv.Encode(map[string]any{"settings": described}))
 }
 
 // healthcheck returns the exit code of a container's probe. Its image has no shell and no curl.
@@ -117,7 +131,7 @@ func (p Project[Config]) run(ctx context.Context, transport string) error {
 	if err != nil {
 		return err
 	}
-	identity := identityOf(p.ID, transport, ours.StoreURL, settings.Names(new(Config)))
+	identity := identityOf(p.ID, transport, ours.StoreURL, slices.Collect(maps.Keys(settings.Declared(new(Config)))))
 	engine, err := kit.NewEngine(kit.Host{Name: p.Name, Settings: ours, Store: backend, Log: log, Identity: identity}, server)
 	if err == nil {
 		err = serve(ctx, engine)

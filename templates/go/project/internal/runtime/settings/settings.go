@@ -61,13 +61,14 @@ func FromEnvironment(defaults ...map[string]string) Values {
 	return values
 }
 
-// Names returns the settings that the struct at target declares.
-func Names(target any) (names []string) {
+// Declared returns, for each setting that the struct at target declares, whether it must be given.
+func Declared(target any) map[string]bool {
+	declared := map[string]bool{}
 	fields, _ := env.GetFieldParams(target) // Parse reports a struct that is wrong.
 	for _, field := range fields {
-		names = append(names, field.Key)
+		declared[field.Key] = (field.Required || field.NotEmpty) && !field.HasDefaultValue
 	}
-	return names
+	return declared
 }
 
 // Parse fills the struct at target by its env tags. It reports every wrong setting by name, and
