@@ -7,7 +7,8 @@ import type { Entry } from "./document.js";
 /** One of the settings that a built server of ours prints for --describe. */
 export interface Setting {
   name: string;
-  flag: string;
+  /** Absent if only the environment can give it. */
+  flag?: string;
   description?: string;
   type: "string" | "number" | "boolean";
   required: boolean;
@@ -98,7 +99,7 @@ export function checkArguments(args: string[], settings: Setting[]): void {
   for (const { name, setting, value } of readArguments(args, settings)) {
     if (!setting) {
       const problem = name ? `has no option ${name}` : "does not take that many bare arguments";
-      const known = settings.map(({ flag }) => flag).join(", ") || "none";
+      const known = settings.flatMap(({ flag }) => flag ?? []).join(", ") || "none";
       throw new UsageError(`The built server ${problem}. Its options: ${known}.`);
     }
     if (seen.has(setting)) throw new UsageError(`${name} is given twice after --.`);
@@ -130,7 +131,7 @@ export function givenBy(entry: Entry, script: string, settings: Setting[]): stri
 
 export function missingText(missing: Setting[]): string {
   const lines = missing.map(({ name, flag, description, secret, positional }) => {
-    const asArgument = secret ? "" : `, or -- ${positional ? "" : `${flag} `}VALUE`;
+    const asArgument = secret || !flag ? "" : `, or -- ${positional ? "" : `${flag} `}VALUE`;
     return `  ${name}: ${description ? `${description} ` : ""}Pass --env ${name}=VALUE${asArgument}.`;
   });
   return ["The server does not start without these settings:", ...lines].join("\n");
