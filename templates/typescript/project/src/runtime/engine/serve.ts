@@ -13,9 +13,9 @@ export interface Admission {
 }
 
 /**
- * Every request of a known user goes through here, on every transport: it is authorised,
- * rate-limited, masked and logged. It never throws. A failure gives an error result, and sets
- * `request.refusal`.
+ * Every authenticated request goes through here, on every transport: middleware, the rate limit,
+ * the scope check, `step` and the log line. It never throws. A failure gives an error result, which
+ * hides the details of an unexpected error, and sets `request.refusal`.
  */
 export async function serve<Result extends object>(
   request: UserRequest,
@@ -39,7 +39,8 @@ export async function serve<Result extends object>(
 async function admit(request: UserRequest, { scopes, rateLimit }: Admission): Promise<void> {
   const { engine, caller, kind, name } = request;
   const limit = rateLimit ?? engine.settings.MCP_RATE_LIMIT;
-  // The limit is there to stop a model's runaway loop. A local client reads files in bulk.
+  // The limit is there to stop a model's runaway loop. Over stdio (`trusted`) it covers only tools
+  // and prompts, because a local client may read many resources at once.
   const isLimited = limit > 0 && (kind === "tool" || kind === "prompt" || !caller.trusted);
   if (isLimited && kind === "method") {
     engine.rateLimiter.spendHere(`methods of ${caller.user}`, methodLimit(limit));

@@ -1,23 +1,23 @@
 import type { CommitOptions, Scope } from "./scope.js";
 import { charsIn, keyRange, type Check, type Entry, type RangeCheck, type Write } from "./store.js";
 
-/** How much one read of a range brings into memory, and how much of all such reads is kept. */
+/** Caps both the size of one `list` batch and the total of listed values that a transaction caches. */
 const BATCH_BYTES = 8_000_000;
 
 export interface Batch {
   /** Each key with its JSON text. */
   entries: [key: string, json: string][];
-  /** The key to go on after, unless the range has been read to its end. */
+  /** Pass this as `after` to get the next batch. Absent when there is none. */
   last?: string;
 }
 
 /** Remembers what was read and holds writes back, so that they commit together or not at all. */
 export class Transaction {
   readonly #reads = new Map<string, Entry | undefined>();
-  /** The versions of listed records whose values were too much to keep. */
+  /** Records listed after the cache was full. Only their versions are kept, to check at commit. */
   readonly #passed = new Map<string, string>();
   #listedChars = 0;
-  /** The stretches of keys that were listed. A key that appears in one is a conflict too. */
+  /** The key ranges that were listed. A key that another call adds to one makes the commit fail. */
   readonly #ranges: RangeCheck[] = [];
   readonly #writes = new Map<string, Write>();
   #pendingChars = 0;
@@ -42,11 +42,12 @@ export class Transaction {
       else if (!this.#passed.has(entry.key)) this.#passed.set(entry.key, entry.version);
     }
 
-    // The store counts bytes, and a character takes up to three.
+    // The store may have cut the batch at BATCH_BYTES. We count characters, each up to three bytes.
     const isFull = stored.length === limit || 3 * charsIn(stored) >= BATCH_BYTES;
     const last = isFull ? stored.at(-1)!.key : undefined;
     const [from, end] = keyRange(prefix, after);
-    // A full page says nothing of the keys that follow its last one.
+    // A full batch covers the range only through its last key. The space is the lowest character
+    // that a key can hold, so adding one gives the exclusive bound right after that key.
     const to = isFull ? `${last} ` : end;
     this.#ranges.push({ from, to, count: stored.length });
 
@@ -86,14 +87,14 @@ export class Transaction {
     return this.#commit(checks, [...writes, ...this.#writes.values()], via);
   }
 
-  /** Drops the writes, and tells whether all that was read belongs to one moment. */
+  /** Drops the writes. True if the reads were consistent: there was only one, or none has changed. */
   async abandon(): Promise<boolean> {
     this.#ended = true;
     const oneRead = this.#reads.size <= 1 && this.#ranges.length === 0;
     return oneRead || this.#commit([], []);
   }
 
-  /** Names the record that this transaction most likely competes for. */
+  /** The record that most likely caused a conflict. Retries queue under it, and so take turns. */
   get contended(): string {
     const keys = [...this.#reads.keys()];
     const key = keys.find((read) => this.#writes.has(read)) ?? this.#ranges[0]?.from ?? keys[0];

@@ -1,4 +1,6 @@
-// The states of a task, and what a look at it, a cancel or an answer does in each.
+// The states of a task, and what polling it, cancelling it or answering its questions does in each.
+// A task has three records: the task itself, the lease that its running attempt renews (whose value
+// is the `Note`), and the `Mail` through which any replica sends that attempt a cancel or answers.
 import { put, type Found } from "../../store/scope.js";
 import { InvalidArguments } from "../arguments.js";
 import { holdsScopes } from "../client.js";
@@ -19,13 +21,13 @@ const STALL_MS = 15 * 60_000;
 export interface TaskView {
   id: string;
   task: TaskRecord;
-  /** Its questions are those still unanswered. */
+  /** The running attempt's progress, and its questions that are still unanswered. */
   note: Note;
-  /** The attempt that this very look started, if the task had been interrupted. */
+  /** The attempt that this poll started, if the task had been interrupted. */
   relaunched?: RunningTask;
 }
 
-/** The caller's task as it stands. Looking is also what recovers one whose process died. */
+/** Reads the caller's task. If its process has died, this also restarts or ends it. */
 export async function viewTask(request: UserRequest, id: string): Promise<TaskView | undefined> {
   let relaunched: RunningTask | undefined;
   for (;;) {
@@ -37,13 +39,13 @@ export async function viewTask(request: UserRequest, id: string): Promise<TaskVi
     const task = found.value;
     if (task.status !== "working") return { id, task, note: {}, relaunched };
 
-    // Running. After an outage of the store its lease may have lapsed, though it runs right here.
+    // Running: it has a lease, or it runs in this process and a store outage let its lease lapse.
     const note = await readNote(request, id);
     if (note || request.engine.runningTasks.get(id)?.version === found.version) {
       return { id, task, note: note ?? {}, relaunched };
     }
 
-    // Interrupted.
+    // Interrupted: the record says "working", but no attempt holds the lease.
     const outcome = await recover(request, id, found);
     if (outcome === "not yet") return { id, task, note: {} };
     relaunched = outcome;
@@ -71,7 +73,8 @@ async function recover(
     return end({ status: "failed", error: `The task was interrupted ${MAX_ATTEMPTS} times.` });
   }
 
-  // This replica may have another version of the tool, or its checks may fail for a moment.
+  // This replica may have another version of the tool, or validating the stored arguments may fail
+  // for a passing reason. Either way, leave the task for a later poll, until STALL_MS has passed.
   const tool = request.engine.tools.get(task.tool);
   const fits =
     tool?.definition.longRunning && task.isWrite === (tool.definition.effect === "write");
@@ -92,12 +95,12 @@ async function recover(
   try {
     return await launch({ request, tool, args: task.args, ...checked }, id, task, stillInterrupted);
   } catch (error) {
-    if (error instanceof Refusal) return "not yet"; // There is no room to run it.
+    if (error instanceof Refusal) return "not yet"; // This replica is too busy, or is stopping.
     throw error;
   }
 }
 
-/** Whether replicas have been unable to run the task for too long. The first look starts the clock. */
+/** Whether STALL_MS has passed since a replica first found that it could not restart the task. */
 async function hasStalled({ scope }: UserRequest, id: string, task: TaskRecord): Promise<boolean> {
   const key = keysOf(id).mail;
   const mail = await scope.get<Mail>(key);
@@ -108,7 +111,7 @@ async function hasStalled({ scope }: UserRequest, id: string, task: TaskRecord):
   return false;
 }
 
-/** A begun write is only asked to stop, since it may finish all the same and then has a result. */
+/** Cancels at once, except that a started `write` is only asked to stop: it may still give a result. */
 export function cancelTask(request: UserRequest, id: string): Promise<boolean> {
   return sendMail(request, id, (mail) => ({ ...mail, cancel: true }));
 }
@@ -163,7 +166,8 @@ async function findTask(request: UserRequest, id: string): Promise<Found<TaskRec
   if (!found) return undefined;
   const { tool: name, scopes, auth } = found.value;
   const current = request.engine.tools.get(name)?.definition;
-  // If neither the record nor a tool names its scopes, it takes all that its first caller held.
+  // The caller needs the tool's scopes, both as recorded and as they are now. If the record is from
+  // version 0.1, which kept none, and the tool is gone, require all that the task's creator held.
   const needed = [...(scopes ?? (current ? [] : auth.scopes)), ...(current?.scopes ?? [])];
   if (!holdsScopes(request.caller, needed)) return undefined;
   const definition = current ?? { name, description: "", scopes };

@@ -15,7 +15,7 @@ import type { CheckedCall } from "./checked-call.js";
 import type { Claim } from "./claim.js";
 import { resultAfterChange } from "./results.js";
 
-/** The body is done, and its result is on its way to a store that is down. */
+/** The tool has returned, but the store is down. Saving its result is retried in the background. */
 export class NotSavedYet extends StoreUnavailable {}
 
 export interface Attempt {
@@ -23,11 +23,11 @@ export interface Attempt {
   execution: Execution;
   claim: Claim;
   parts: ToolParts;
-  /** The write that keeps a result. */
+  /** Makes the store write that saves `result` in the key's or the task's record. */
   save(result: ToolResult): Write;
 }
 
-/** For `read` and `idempotent` tools, which need no record. */
+/** For `read` and `idempotent` tools, which have no idempotency key and save no result. */
 export function runUnrecorded(call: CheckedCall): Promise<ToolResult> {
   const { request, tool, progress } = call;
   const options = { timeoutMs: tool.timeoutMs, cancellation: request.client.cancellation };
@@ -53,7 +53,7 @@ export async function runClaimed(attempt: Attempt): Promise<ToolResult> {
   }
 }
 
-/** What a begun write's failure means: only a ToolError says that nothing happened. */
+/** The error to report once a `write` has started: "outcome unknown", unless it is a ToolError. */
 export function writeFailure(request: UserRequest, error: unknown): unknown {
   if (error instanceof ToolError) return error;
   const { message } = request.explain(error);
@@ -118,14 +118,16 @@ async function runAndCommit(
     if (own.session?.hasConflict) return CONFLICT;
     // A library may have wrapped the store's error in one of its own.
     if (own.session?.outage) throw own.session.outage;
-    // An error that rests on records from different moments may never have been true.
+    // If another call changed records between the tool's reads, that mix may have caused the error.
+    // So report the error only if the reads were consistent, and otherwise run the tool again.
     if (error instanceof StoreUnavailable || (await tx.abandon())) throw error;
     return CONFLICT;
   }
   const writes = [save(result), { key: claim.leaseKey }];
   if (await tx.commit([claim.fence], writes, own.session)) return result;
   own.session?.end();
-  await claim.renew(execution); // If the fence was what failed, this stops the execution.
+  // If the commit failed because another attempt took over, renewing finds that and stops this one.
+  await claim.renew(execution);
   return CONFLICT;
 }
 
@@ -138,7 +140,8 @@ async function runWrite({ call, execution, claim, parts, save }: Attempt): Promi
     const returned = await runBody(call, execution, { ...parts, records });
     result = await resultAfterChange(request, tool, returned);
   } catch (error) {
-    // A ToolError says that nothing happened. Where that is false or unknown, it is the final answer.
+    // A ToolError normally frees the key for a retry. But if the tool has changed `ctx.store`, or
+    // the runtime threw the error in mid-run, it may have acted: save the error as the key's result.
     const changed = error instanceof ToolError && records.changes > 0;
     if (!changed && !(error instanceof MidwayError)) throw error;
     const { outcome, message } = request.explain(error);
@@ -147,7 +150,8 @@ async function runWrite({ call, execution, claim, parts, save }: Attempt): Promi
       : "";
     result = errorResult(new Refusal(outcome, message + remark));
   }
-  // No other attempt ever runs a write's task, so a late result replaces "outcome unknown".
+  // A long-running write skips the fence. No other attempt ever runs it, so its late result may
+  // safely replace the "outcome unknown" that a poll recorded when the lease lapsed.
   await saveResult(claim, save(result), tool.definition.longRunning ? [] : [claim.fence]);
   return result;
 }

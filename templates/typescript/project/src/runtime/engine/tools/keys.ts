@@ -14,7 +14,7 @@ import { hasSameArguments, KEPT_MS, newKeyRecord, otherArguments } from "./key-r
 import { recordKeyOf, recordNameOf, type KeyRecord } from "./key-record.js";
 import { markAsReplay } from "./notices.js";
 
-/** How long a second call waits for the first. */
+/** How long a retry waits for a call with the same key that is still running. */
 const WAIT_MS = 5000;
 
 /** Runs a `write` or `rerunnable` call, or answers from the record that its key already has. */
@@ -24,7 +24,8 @@ export async function runOnce(call: CheckedCall): Promise<TaskAnswer> {
   const name = await recordNameOf(call);
   const lookUp = (): Promise<Found<KeyRecord> | undefined> => request.scope.get(recordKeyOf(name));
   const giveUpAt = Date.now() + WAIT_MS;
-  // Most keys are new, so an ordinary call tries its claim first, and looks only if that fails.
+  // Most keys are new, so an ordinary call saves a read: it tries to claim the key at once, and
+  // reads the key's record only if the claim fails.
   const claimsFirst = !longRunning && !tool.definition.confirm && !call.invalid;
 
   for (let round = 0; ; round++) {
@@ -32,7 +33,7 @@ export async function runOnce(call: CheckedCall): Promise<TaskAnswer> {
     if (found) {
       const { result, task, at } = found.value;
 
-      // Used for something else.
+      // The key was used with other arguments, or before the tool's `longRunning` changed.
       if (!hasSameArguments(found.value, call, call.args)) throw otherArguments(found.value, call);
       if (longRunning !== (task !== undefined)) {
         throw outcomeUnknown("The tool has changed since the first call with this key.");
@@ -41,27 +42,30 @@ export async function runOnce(call: CheckedCall): Promise<TaskAnswer> {
       // Became a task, whose own states are in tasks/lifecycle.ts.
       if (task) return followTask(call, task);
 
-      // Answered.
+      // Answered: replay the stored result.
       if (result) {
         markAsReplay(request, at);
         return result;
       }
 
-      // Running: its lease is alive.
+      // Running: the first call is still renewing its lease, so wait for its result.
       if (await request.scope.get(`lease:${name}`)) {
         if (Date.now() > giveUpAt) throw stillRunning();
         await sleep(Math.min(5 * 2 ** round, 200));
         continue;
       }
 
-      // Abandoned. A write is never taken over, so that its late result can still land.
+      // Abandoned: there is no result and no lease. A write may have acted, so it never runs again.
+      // Its record stays as it is, so that a first call that is only slow can still save its result.
       if (effect === "write") {
-        if ((await lookUp())?.version !== found.version) continue; // It ended between the reads.
+        // The first call may have ended between our reads of its record and of its lease.
+        if ((await lookUp())?.version !== found.version) continue;
         throw outcomeUnknown("The first call with this key left no result.");
       }
     }
 
     // Unused, or abandoned by a rerunnable call.
+    // Invalid arguments are refused only now, since a retry must replay even if they no longer pass.
     if (call.invalid) throw call.invalid;
     await confirm(call);
     const record = found ? { ...found.value, at: Date.now() } : await newKeyRecord(call, name);
@@ -110,7 +114,8 @@ async function claimAndRun(
       save: (result) => put(key, { ...record, result }, KEPT_MS),
     }).catch(async (error: unknown) => {
       if (error instanceof NotSavedYet) throw error;
-      // Deleting the record makes the key unused again. Left without a lease, it is abandoned.
+      // If the call may run again, delete the key's record. Otherwise delete only the lease, so
+      // that a retry finds the key abandoned and is told that the outcome is unknown.
       const mayRunAgain = !isWrite || error instanceof ToolError;
       await claim.release(mayRunAgain ? [{ key }] : []).catch(() => {});
       throw isWrite ? writeFailure(request, error) : error;
