@@ -90,6 +90,7 @@ export interface UpgradeReport extends Upgrade {
   answers: Answers;
   /** The commands that bring a changed project into service. */
   next: string[];
+  runtimeFolder?: string;
 }
 
 export const upgrade = (
@@ -99,6 +100,7 @@ export const upgrade = (
   editProject(options, async (project) => {
     const result = await upgradeProject(project, changed, options.storeUrl, options);
     const { answers } = project;
-    const { install, build } = targetOf(answers).toolchain(answers).commands;
-    return { ...result, answers, next: [install, build] };
+    const { managed, toolchain } = targetOf(answers);
+    const { install, build } = toolchain(answers).commands;
+    return { ...result, answers, next: [install, build], runtimeFolder: managed.runtimeFolder };
   });

@@ -18,10 +18,27 @@ export function mergeText(base: string, yours: string, ours: string): string {
     .join("\n");
 }
 
+/** A file's lines without blank ones and lone brackets, which are alike in any two files. */
+const linesOf = (text: string): Set<string> =>
+  new Set(text.split("\n").filter((line) => /\w/.test(line)));
+
+/** The path of the file that has the most of `text`'s lines, if it has at least a third of them. */
+export function successorOf(
+  text: string,
+  files: [path: string, text: string][],
+): string | undefined {
+  const old = [...linesOf(text)];
+  const [best] = files
+    .map(([path, candidate]) => {
+      const now = linesOf(candidate);
+      return { path, common: old.filter((line) => now.has(line)).length };
+    })
+    .sort((a, b) => b.common - a.common);
+  return best?.common && best.common * 3 >= old.length ? best.path : undefined;
+}
+
 /** Whether two versions of a file have under half of their lines in common. */
 export function isRewritten(before: string, after: string): boolean {
-  // Blank lines and lone brackets are alike in any two files.
-  const linesOf = (text: string) => new Set(text.split("\n").filter((line) => /\w/.test(line)));
   const [old, now] = [linesOf(before), linesOf(after)];
   const common = [...old].filter((line) => now.has(line));
   return common.length * 2 < Math.max(old.size, now.size);

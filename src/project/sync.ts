@@ -4,7 +4,13 @@ import type { Answers } from "../core/answers.js";
 import { planDiff } from "../core/diff.js";
 import { UsageError } from "../core/errors.js";
 import { plainText, styledLike } from "../core/text.js";
-import { countConflicts, hasConflictMarkers, isRewritten, mergeText } from "./merge.js";
+import {
+  countConflicts,
+  hasConflictMarkers,
+  isRewritten,
+  mergeText,
+  successorOf,
+} from "./merge.js";
 import { type Project, readPristine, writePristine } from "./project.js";
 
 export interface Finding {
@@ -100,7 +106,14 @@ export async function syncManaged(
         conflicts.push({ path, message: "is no longer used; save your edits and delete it" });
         return;
       }
-      setEditsAside(path, base, yours, "has moved or is no longer used");
+      const successor = successorOf(
+        base,
+        [...wanted].filter(([each]) => isRuntime(each)),
+      );
+      const why = successor
+        ? `has been replaced by ${successor}`
+        : "has been rewritten elsewhere or is no longer used";
+      setEditsAside(path, base, yours, why);
     }
     files.delete(path);
   }

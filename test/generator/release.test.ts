@@ -47,7 +47,28 @@ async function replica(entry, HOME) {
 
 test("one upgrade gives today's managed files, and the old tools and tests still pass", async () => {
   const root = released();
-  const own = Object.entries(snapshot(root)).filter(([path]) => /^(test|src\/tools)\//.test(path));
+  const own = Object.entries(snapshot(root)).filter(([path]) =>
+    /^(test|src\/tools)\/(?!index)/.test(path),
+  );
+
+  // As in that version's manual.
+  const chart = `import { z } from "zod";
+import { defineTool, image, reply } from "../runtime/index.js";
+
+export const drawChart = defineTool({
+  name: "draw_chart",
+  description: "Show this month's sales.",
+  effect: "read",
+  output: z.object({ total: z.number() }),
+  run: () => reply({ output: { total: 1 }, content: [image(new Uint8Array(1), "image/png")] }),
+});
+`;
+  write(root, "src/tools/draw-chart.ts", chart);
+  edit(
+    root,
+    "src/tools/index.ts",
+    (text) => `${text}export { drawChart } from "./draw-chart.js";\n`,
+  );
 
   const { exitCode, json } = await upgrade(root);
 
@@ -126,6 +147,35 @@ test("an edit to a rewritten runtime file becomes a patch too, unless it still m
   await upgrade(untouched);
   expect(read(root, path)).toBe(read(untouched, path));
   expect(read(root, stable)).toBe(`${read(untouched, stable)}console.error("audit");\n`);
+});
+
+test("the report names the tools that got `media`, and the file that replaces an edited one", async () => {
+  const cwd = released();
+  const tool = (name, fields, block) =>
+    `export const ${name} = defineTool({ name: "${name}", ${fields}, run: () => reply({ content: [${block}] }) });\r\n`;
+  const source = [
+    tool("sound", "output", 'audio(bytes, "audio/wav")'),
+    tool("link", "output", '{ type: "resource_link", uri }'),
+    tool("plain", "longRunning: false", 'image(bytes, "image/png")'),
+    tool("file", "longRunning: true", '{ type: "resource" as const, resource }'),
+  ].join("");
+  write(cwd, "src/tools/mine.ts", source);
+  edit(
+    cwd,
+    "src/tools/index.ts",
+    (text) => `${text}export { sound, link, plain, file } from "./mine.js";\n`,
+  );
+  edit(cwd, "src/runtime/call/rate-limit.ts", (text) => text.replace("60_000", "30_000"));
+
+  const { stdout } = await mcpGen(["upgrade"], { cwd });
+
+  expect(read(cwd, "src/tools/mine.ts")).toBe(source.replace(/"(sound|file)"/g, "$&, media: true"));
+  expect(stdout.match(/(?<=`media: true` to )\w+/g)).toEqual(["sound", "file"]);
+  expect(stdout).toContain(
+    "call/rate-limit.ts has been replaced by src/runtime/engine/rate-limit.ts",
+  );
+  expect(stdout).toMatch(/update {2}src\/runtime\/ \(\d+ files created/);
+  expect(stdout).not.toContain("create  src/runtime/");
 });
 
 test.each(["src/server.ts", "src/handler.ts"])(

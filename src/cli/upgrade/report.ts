@@ -1,9 +1,27 @@
 import type { UpgradeReport } from "../../commands/upgrade.js";
 import { envFileOf } from "../../core/answers.js";
 import { planDiff } from "../../core/diff.js";
+import type { Plan } from "../../core/plan.js";
 import { type CommonFlags, finish, planFields, planText } from "../frame.js";
 
-export function reportUpgrade(flags: CommonFlags, { plan, ...result }: UpgradeReport): void {
+const maxRuntimeLines = 30;
+
+/** A long list of runtime files would bury the changes to the files that the author works in. */
+function changesText(flags: CommonFlags, plan: Plan, runtimeFolder?: string): string {
+  const isRuntime = ({ path }: { path: string }) =>
+    !!runtimeFolder && path.startsWith(runtimeFolder);
+  const runtime = plan.changes.filter(isRuntime);
+  if (flags.dryRun || runtime.length <= maxRuntimeLines) return planText(flags, plan);
+  const count = (action: string) => runtime.filter((change) => change.action === action).length;
+  const others = { ...plan, changes: plan.changes.filter((change) => !isRuntime(change)) };
+  const summary = `  update  ${runtimeFolder} (${count("create")} files created, ${count("update")} updated, ${count("delete")} deleted)`;
+  return [planText(flags, others), summary].filter(Boolean).join("\n");
+}
+
+export function reportUpgrade(
+  flags: CommonFlags,
+  { plan, runtimeFolder, ...result }: UpgradeReport,
+): void {
   const { conflicts, kept, notes, steps, from, to } = result;
   const visible = plan.changes.filter(({ path }) => !path.startsWith(".mcp-gen/"));
   const withoutSecrets = visible.filter(({ path }) => path !== envFileOf(result.answers));
@@ -11,7 +29,7 @@ export function reportUpgrade(flags: CommonFlags, { plan, ...result }: UpgradeRe
   const next = visible[0] && !flags.dryRun ? result.next : [];
   const lines = [
     diff,
-    visible[0] ? planText(flags, plan) : `Nothing to change for version ${to}.`,
+    visible[0] ? changesText(flags, plan, runtimeFolder) : `Nothing to change for version ${to}.`,
     ...kept.map(({ path, message }) => `${path} ${message}.`),
     ...notes,
     steps[0] &&

@@ -113,7 +113,7 @@ export function namedAfter(path: string): { name: string; variable: string; type
 }
 
 export function addItem(project: Project, item: Item, { inOrder = false } = {}): void {
-  requireRuntime(project, "0.2.0", item.name);
+  requireRuntime(project, "0.2.0", `adding ${item.name}`);
   const { names, variables } = ownersOf(project);
   for (const path of item.exports.keys()) {
     const defined = item.isStarter ? [namedAfter(path)] : definitionsIn(item.files.get(path)!);

@@ -8,6 +8,7 @@ import { manifest } from "../../system/own-package.js";
 import { formatSource, reformat } from "./format.js";
 import { importsPackage } from "./item-files.js";
 import { managedFiles } from "./managed.js";
+import { flagMediaTools } from "./media-tools.js";
 import { prepareServerFile } from "./server-file.js";
 import { mergeServerJson } from "./server-json.js";
 
@@ -54,7 +55,7 @@ export const managed: ManagedFiles = {
   },
   runtimeFolder: "src/runtime/",
   reformat,
-  prepare: prepareServerFile,
+  prepare: (project, before) => [...prepareServerFile(project, before), ...flagMediaTools(project)],
 };
 
 /** Adds the part of the runtime that imported tools call. From then on `upgrade` keeps it current. */

@@ -1,15 +1,13 @@
 // The line `view: "orders"` in a tool's definition.
-import type { ObjectExpression, ObjectProperty } from "@babel/types";
+import type { ObjectProperty } from "@babel/types";
 import { UsageError } from "../../../core/errors.js";
 import { snakeCase } from "../../../core/names.js";
 import { fingerprint, isUntouched } from "../../../project/fingerprints.js";
 import type { Project } from "../../../project/project.js";
 import { listExports } from "../exports.js";
+import { propertyOf, withProperty } from "../properties.js";
 import { starterText } from "../starters.js";
-import { definitionNodesIn, nameOf, withoutLayout } from "../syntax.js";
-
-const propertyOf = ({ properties }: ObjectExpression, key: string): ObjectProperty | undefined =>
-  properties.filter((each) => each.type === "ObjectProperty").find((p) => nameOf(p.key) === key);
+import { definitionNodesIn, withoutLayout } from "../syntax.js";
 
 const toolsIn = (text: string) => definitionNodesIn(text).filter(({ type }) => type === "Tool");
 
@@ -42,14 +40,7 @@ export function link(project: Project, path: string, tool: string, view: string)
       `${tool} already has a view, and a tool can show only one. Remove that view, or its line in ${path}.`,
     );
   }
-  const { start, end } = propertyOf(options, "name")!;
-  const indent = text.slice(text.lastIndexOf("\n", start!) + 1, start!);
-  const [restOfLine, lineEnd] = /^[ \t]*,[ \t]*(?:\/\/.*)?(\r?\n)/.exec(text.slice(end!)) ?? [];
-  const [at, added] =
-    restOfLine && !indent.trim()
-      ? [end! + restOfLine.length, `${indent}view: "${view}",${lineEnd}`]
-      : [end!, `, view: "${view}"`];
-  rewrite(project, path, text.slice(0, at) + added + text.slice(at));
+  rewrite(project, path, withProperty(text, options, `view: "${view}"`));
 }
 
 /** Takes these views out of every tool that names one. */
