@@ -124,6 +124,15 @@ describe.each(eras)("a found tool, called by a %s client", (era) => {
     }
   });
 
+  test("is never one that only a view may call", async () => {
+    let runs = 0;
+    const pay = tool("idempotent", () => ++runs, { _meta: { ui: { visibility: ["app"] } } });
+    const client = await testClient({ era, tools: [pay], features });
+    await expect(write(client, "work", {})).rejects.toThrow("There is no tool");
+    expect(runs).toBe(0);
+    expect(await client.call("work")).toBe("1");
+  });
+
   test.each([
     ["accept", 1],
     ["decline", 0],

@@ -9,7 +9,7 @@ import { visibleOf } from "../engine/items.js";
 import type { UserRequest } from "../engine/request.js";
 import { checkCall } from "../engine/tools/checked-call.js";
 import { type Incoming, type Method, requestFor } from "../mcp/requests.js";
-import { CALL_READ, CALL_WRITE, callerOf, OWN_NAMES, SEARCH } from "./names.js";
+import { CALL_READ, CALL_WRITE, callerOf, canBeFound, SEARCH } from "./names.js";
 
 interface Call {
   name: string;
@@ -74,7 +74,7 @@ async function foundCall(incoming: Incoming<Call>): Promise<Call | undefined> {
 /** A hidden tool is missing, exactly like one that does not exist. */
 async function findTool(request: UserRequest, name: string): Promise<Tool | undefined> {
   const tool = request.engine.tools.get(name);
-  if (!tool || OWN_NAMES.includes(name)) return undefined;
+  if (!tool || !canBeFound(tool)) return undefined;
   const [shown] = await visibleOf(request, "tool", [tool]);
   return shown;
 }

@@ -3,7 +3,7 @@ import type { ToolDefinition } from "../api/tool.js";
 import type { Tool } from "../engine/catalogue/tools.js";
 import { requestOf } from "../engine/context.js";
 import { visibleOf } from "../engine/items.js";
-import { CALL_READ, CALL_WRITE, callerOf, OWN_NAMES, SEARCH } from "./names.js";
+import { CALL_READ, CALL_WRITE, callerOf, canBeFound, SEARCH } from "./names.js";
 import type { Ranking } from "./ranking.js";
 
 const DEFAULT_LIMIT = 5;
@@ -28,7 +28,7 @@ export function searchTool(): ToolDefinition {
     async run({ query, limit }, ctx) {
       const request = requestOf(ctx);
       const { tools, settings } = request.engine;
-      const all = [...tools.values()].filter(isSearchable);
+      const all = [...tools.values()].filter(canBeFound);
       ranking ??= import("./ranking.js").then(({ rankingOf }) => rankingOf(all));
 
       const named = all.filter(({ listing }) => listing.name === query.trim());
@@ -44,12 +44,6 @@ export function searchTool(): ToolDefinition {
     },
   };
   return definition as ToolDefinition;
-}
-
-/** MCP Apps lets a tool say that it is not for the model. */
-function isSearchable({ listing: { name, _meta } }: Tool): boolean {
-  const { visibility = ["model"] } = (_meta?.ui ?? {}) as { visibility?: string[] };
-  return !OWN_NAMES.includes(name) && visibility.includes("model");
 }
 
 /** Each tool with its schema, until there is no room for more. */
