@@ -184,6 +184,42 @@ test.each([
 });
 
 test.each([
+  ["const add = (name) => s.registerTool(name, {}, run);", 'add("find");'],
+  ['const name = "theirs"; function add(name) { s.tool(name, run); }', "add(`Find`);"],
+  ["for (const n of names) s.registerTool(n, {}, run);", 'export const names = ["find"];'],
+  ["for (const [n, t] of entries(all)) s.tool(n, t.run);", "export default { find: { title } };"],
+])("does not connect a tool whose name %j may register", async (use, names) => {
+  const { files, manual } = await planned({ ...factory, "src/a.ts": use, "src/b.ts": names });
+  expect(Object.keys(files)).toEqual(["src/tools/find.ts"]);
+  expect(manual.reason).toContain("src/b.ts");
+  expect((await planned({ ...factory, "src/a.ts": use })).manual).toBeUndefined();
+});
+
+test("a patch of the class is not taken for the server", async () => {
+  const text = `${sdk}\nMcpServer.prototype.registerTool = traced;\nconst s = new McpServer(a);`;
+  expect((await planned({ "src/index.ts": text })).files["src/index.ts"]).toBe(
+    `${text.replace("\n", `\n${ours}\n`)}\nregisterFindTool(s);`,
+  );
+});
+
+test("refuses where the zod that the tool imports would not be found", async () => {
+  await expect(planned(returned, { [v1]: v1 })).rejects.toThrow("Add zod");
+});
+
+test.each([
+  [{ type: "module", scripts: { start: "node --watch src/index.ts" } }, "", "find.ts"],
+  [{ scripts: { start: "ts-node src/index.ts" } }, "", "find"],
+  [{ type: "module", scripts: { start: "tsx src/index.ts" } }, "", "find.js"],
+  [{ type: "module" }, 'import page from "./page.html";', "find.js"],
+])("a first import of a module resolves with %j %s", async (manifest, line, file) => {
+  const { files } = await planned({
+    "package.json": JSON.stringify(manifest),
+    "src/index.ts": `${line}\n${factory["src/index.ts"]}`,
+  });
+  expect(files["src/index.ts"]).toContain(`from "./tools/${file}";`);
+});
+
+test.each([
   ["send-mail", "find-user"],
   ["sendMail", "findUser"],
   ["send_mail", "find_user"],

@@ -1,6 +1,6 @@
 import { UsageError } from "../../../core/errors.js";
 import { isFastMcp } from "./bindings.js";
-import { declaredRange, hasPackage, isOlder, readManifest } from "./project.js";
+import { cannotResolve, declaredRange, hasPackage, isOlder, readManifest } from "./project.js";
 import { type SdkMajor, sdkMajorOf, sdkPackages } from "./source.js";
 import type { Style } from "./style.js";
 
@@ -47,6 +47,11 @@ export function dialectOf(
   // Since 1.21, SDK v1 exports a JSON Schema validator, though McpServer takes only zod.
   const sdkValidates = framework === "handlers" && !isOlder(root, sdkPackages[1], 1, 21);
   const usesZod = sdk === 2 ? zodIsAtLeast(2) : zodIsAtLeast(0) || !sdkValidates;
+  if (usesZod && !hasZod && cannotResolve(root, "zod")) {
+    throw new UsageError(
+      "The new tool imports zod, which this project cannot resolve, so the server would not start. Add zod to its dependencies, and try again.",
+    );
+  }
   const fastMcpIsOlder = (major: number, minor: number) =>
     isFastMcp(module) && isOlder(root, module, major, minor);
   return {

@@ -10,7 +10,7 @@ import { placesOf, type Site } from "./sites.js";
 import { importLine, splice } from "./splice.js";
 import type { Survey } from "./survey.js";
 import { type Exports, exportsOf, toolFile } from "./tool-file.js";
-import { findTwin, followReferences, type ToolNames } from "./tool-names.js";
+import { findPossibleTwin, findTwin, followReferences, type ToolNames } from "./tool-names.js";
 
 const needsRuntime: Partial<Record<Kind, string>> = {
   rerunnable: "commits its store writes together with its result",
@@ -50,7 +50,10 @@ export async function planForeignTool(survey: Survey, spec: ToolSpec): Promise<F
 
   const text = await toolFile({ ...spec, name }, path, exported, dialect);
   const plan = { root, changes: changeFile(path, undefined, text) };
-  const { edited, left } = divide(survey);
+  // A second tool of one name stops an McpServer from starting. Other servers still start.
+  const doubt =
+    dialect.framework === "register" && findPossibleTwin(root, paths, survey.tools, spec.name);
+  const { edited, left } = doubt ? { edited: [], left: survey.sites } : divide(survey);
   const callee = ({ kind }: Site) =>
     kind === "list" || kind === "call" ? exported[kind] : exported.register;
   for (const file of new Set(edited.map((site) => site.path))) {
@@ -63,7 +66,11 @@ export async function planForeignTool(survey: Survey, spec: ToolSpec): Promise<F
 
   const from = left[0]?.path ?? model;
   const isConnected = edited.length > 0 && left.length === 0;
-  const manual = isConnected ? undefined : byHand(survey, left, exported, from, specifier(from));
+  const unsafe = left[0] && `The code at ${placesOf(left)} cannot be edited safely.`;
+  const cause = doubt
+    ? `Some tools get their names at run time, and ${doubt} spells ${name}. Check that it is no tool yet.`
+    : unsafe;
+  const manual = isConnected ? undefined : byHand(survey, cause, exported, from, specifier(from));
   return { name, plan, manual, notes: [...survey.notes, ...notesOn({ ...spec, name }, edited)] };
 }
 
@@ -95,13 +102,12 @@ function divide({ sites, dialect }: Survey): { edited: Site[]; left: Site[] } {
 
 function byHand(
   { dialect }: Survey,
-  left: Site[],
+  cause: string | undefined,
   { register, list, call }: Exports,
   file: string,
   specifier: string,
 ): ForeignTool["manual"] {
   const { framework, sdk, style } = dialect;
-  const cause = left[0] ? `The code at ${placesOf(left)} cannot be edited safely.` : undefined;
   const end = (lines: string[]) => lines.map((line) => line + style.semicolon);
   if (framework !== "handlers") {
     return {

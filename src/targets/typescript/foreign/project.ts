@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, UsageError } from "../../../core/errors.js";
 import { plainText } from "../../../core/text.js";
@@ -6,6 +6,8 @@ import { findUp, readText } from "../../../system/files.js";
 
 export interface Manifest {
   name?: string;
+  type?: string;
+  scripts?: Record<string, string>;
   main?: string;
   bin?: string | Record<string, string>;
   dependencies?: Record<string, string>;
@@ -29,6 +31,11 @@ export const declaredRange = (manifest: Manifest, name: string): string | undefi
 /** Whether a package is declared, or installed for another's sake. */
 export const hasPackage = (root: string, name: string): boolean =>
   Boolean(declaredRange(readManifest(root), name) ?? findUp(join("node_modules", name), root));
+
+/** Before an install, npm may yet bring a package for another's sake. pnpm and Plug'n'Play do not. */
+export const cannotResolve = (root: string, name: string): boolean =>
+  !hasPackage(root, name) &&
+  (existsSync(join(root, "node_modules")) || Boolean(findUp(["pnpm-lock.yaml", ".pnp.cjs"], root)));
 
 /** Whether the version of a package that the project will run is below `major.minor`. */
 export function isOlder(root: string, name: string, major: number, minor: number): boolean {

@@ -72,6 +72,7 @@ export function findSites(source: Source, aliases: Map<string, Export>): Site[] 
       const target = bare(node.left);
       if (target.type !== "MemberExpression") return undefined;
       if (!/^(addTool|registerTool)$/.test(lastName(target) ?? "")) return undefined;
+      if (lastName(bare(target.object)) === "prototype") return undefined;
       const [program, statement, deeper] = above;
       const server = textOf(source, bare(target.object));
       const isTopLevel = program && statement?.type === "ExpressionStatement" && !deeper;

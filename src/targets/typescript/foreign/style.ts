@@ -16,7 +16,8 @@ export interface Style {
 }
 
 const cluePatterns = {
-  relativeImport: /\bfrom\s*["'](\.\.?\/[^"'\n]*?(?<!\.json))["']/,
+  relativeImport:
+    /\bfrom\s*["'](\.\.?\/[^"'\n]*?(?<!\.(?:json|html|css|md|txt|svg|sql|wasm|ya?ml)))["']/,
   indent: /^\S.*[{([]\r?\n(\t| +)[^\s*]/m,
   zodImport: /^(import (?:z|\* as z|\{ ?z ?\}) from ["']zod(?:\/v[34])?["'])/m,
 };
@@ -52,7 +53,13 @@ export function detectStyle(root: string, model: Source, clues: Clues): Style {
 /** For a project that has no relative import yet. */
 function firstExtension(root: string): Style["extension"] {
   // Next.js does not look for a.ts when it is asked for a.js, and neither does `node a.ts`.
-  if (declaredRange(readManifest(root), "next")) return "";
+  const manifest = readManifest(root);
+  if (declaredRange(manifest, "next")) return "";
+  const scripts = Object.values(manifest.scripts ?? {}).join("\n");
+  // Neither does ts-node in a CommonJS project.
+  if (manifest.type !== "module" && /\bts-node\b/.test(scripts)) return "";
+  if (/(^|\s)node( (?!--test|--import|--loader|--require)--\S+)* \S+\.[cm]?ts\b/.test(scripts))
+    return ".ts";
   const config = readText(join(root, "tsconfig.json")) ?? "";
   return /^[^/\n]*"allowImportingTsExtensions"\s*:\s*true/m.test(config) ? ".ts" : ".js";
 }

@@ -24,7 +24,11 @@ const definitionKey = /^(inputSchema|input_schema|parameters|schema|execute|hand
 export function findToolNames(source: Source): ToolNames {
   const constants = new Map<string, string[]>();
   const uses: Node[] = [];
+  const parameters = new Set<string | undefined>();
   walk(source.program, (node, above) => {
+    if (/Function|Method/.test(node.type) && "params" in node) {
+      for (const parameter of node.params) parameters.add(lastName(parameter));
+    }
     if (node.type === "VariableDeclarator" && node.id.type === "Identifier" && node.init) {
       const value = stringOf(node.init);
       if (value) constants.set(node.id.name, [...(constants.get(node.id.name) ?? []), value]);
@@ -49,6 +53,8 @@ export function findToolNames(source: Source): ToolNames {
   for (const use of uses.map(bare)) {
     const literal = stringOf(use);
     const known = literal ? [literal] : use.type === "Identifier" && constants.get(use.name);
+    // A parameter may hide the constant of the same name.
+    if (use.type === "Identifier" && parameters.has(use.name)) found.computed = true;
     if (known) found.names.push(...known);
     else {
       found.computed = true;
@@ -108,5 +114,22 @@ export function findTwin(
     const match = listed.exec(text);
     if (match) return { path, name: (match[1] ?? match[2])! };
   }
+  return undefined;
+}
+
+/** A file that spells this name, in a project that may pass it to a helper or a loop. */
+export function findPossibleTwin(
+  root: string,
+  paths: string[],
+  files: ToolNames[],
+  name: string,
+): string | undefined {
+  if (!files.some(({ computed }) => computed)) return undefined;
+  const spelling = name.replaceAll("_", "[-_.]?");
+  const spelled = new RegExp(
+    `["'\`]${spelling}["'\`]|[{,]\\s*${spelling}\\s*:\\s*\\{\\s*(?:description|title|inputSchema|handler)\\b`,
+    "i",
+  );
+  for (const [path, text] of readEach(root, paths)) if (spelled.test(text)) return path;
   return undefined;
 }
