@@ -106,6 +106,8 @@ export interface RequestSpec {
     mediaType: string;
     /** Of a multipart body: the JSON type that it is sent in while it holds no file. */
     withoutFiles?: string;
+    /** Of such a body: the part that holds its JSON beside a file. */
+    jsonPart?: string;
     content: Binding[] | ValueSpec;
   };
   /** The path parameters that may be empty. */

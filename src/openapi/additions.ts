@@ -16,12 +16,25 @@ export const NO_ADDITIONS: Additions = { credentials: [], headers: {} };
 const SET_BY_REQUEST =
   /^(connection|content-(length|type)|expect|host|keep-alive|te|transfer-encoding|upgrade)$/i;
 const SECRET_HEADER =
-  /authorization|cookie|secret|password|token|(api|access|auth|subscription)[-_]?key/i;
+  /authorization|cookie|secret|password|token|(api|access|app(lication)?|auth|client|license|private|subscription)[-_]?key|(^|[-_])(auth|authentication|credentials?|jwt)$/i;
+const SECRET_VALUE = /^(bearer|basic|bot|token) \S{6,}$/i;
 const IDEMPOTENCY_HEADER = /idempoten/i;
+
+const isAuthorization = (name: unknown): boolean => /^authorization$/i.test(String(name));
 
 /** Checks the flags. No error repeats a value, which may be a secret. */
 export function additionsFrom(credentials: string[] = [], headers: string[] = []): Additions {
-  credentials.forEach(schemeOf);
+  const inAuthorization = credentials
+    .map(schemeOf)
+    .filter(
+      ({ type, in: place, name }) =>
+        type === "http" || (place === "header" && isAuthorization(name)),
+    );
+  if (new Set(inAuthorization.map(({ scheme }) => scheme)).size > 1) {
+    throw new UsageError(
+      "Every --credential is sent with each request, and two of these need the Authorization header. Give one of them.",
+    );
+  }
   const additions: Additions = { credentials, headers: {} };
   for (const header of headers) {
     const [name = "", value] = header.split(/:(.*)/s).map((part) => part.trim());
@@ -37,8 +50,9 @@ export function additionsFrom(credentials: string[] = [], headers: string[] = []
         );
       }
       additions.idempotencyHeader = name;
-    } else if (SECRET_HEADER.test(name)) {
-      const flag = /^bearer /i.test(value ?? "") ? "bearer" : `header:${name}`;
+    } else if (SECRET_HEADER.test(name) || SECRET_VALUE.test(value ?? "")) {
+      const flag =
+        isAuthorization(name) && /^bearer /i.test(value ?? "") ? "bearer" : `header:${name}`;
       throw new UsageError(
         `A --header is written into the source, and ${name} holds a secret. Give --credential ${flag} instead, and put the value in the setting that the import names.`,
       );

@@ -4,7 +4,7 @@ import type { Document } from "./document.js";
 import { asFile, asOneForm, fileShape, TEXT_TYPE, withFilesExposed } from "./files.js";
 import { readable } from "./html.js";
 import { type Input, mediaTypes, parameterInput, styleOf } from "./inputs.js";
-import { type Json, object, shown, text, Unimportable } from "./json.js";
+import { type Json, list, object, shown, text, Unimportable } from "./json.js";
 import { withPortableKeys } from "./keys.js";
 import type { Operation } from "./operations.js";
 import { prose } from "./prose.js";
@@ -15,6 +15,8 @@ export interface Body {
   mediaType: string;
   /** Of a multipart body: the JSON type that it is sent in while it holds no file. */
   withoutFiles?: string;
+  /** Of such a body: the part that holds its JSON beside a file. */
+  jsonPart?: string;
   inputs: Input[];
   /** The one input is the whole body, not a field of it. */
   whole: boolean;
@@ -50,7 +52,8 @@ export function bodyOf(
     const { content, required, description } = document.resolve(operation.node.requestBody);
     const bodyIn = (offered: Json) =>
       contentBody(document, offered, required === true, description);
-    return withUploads(bodyIn(object(content)), object(content), bodyIn);
+    const body = withUploads(bodyIn(object(content)), object(content), bodyIn);
+    return body?.withoutFiles && isDiscord(document) ? { ...body, jsonPart: "payload_json" } : body;
   }
   const consumes = mediaTypes(operation.node.consumes ?? document.root.consumes);
   const fields = parameters.filter((parameter) => parameter.in === "formData");
@@ -60,6 +63,12 @@ export function bodyOf(
   const types = consumes.length > 0 ? consumes : ["application/json"];
   const content = Object.fromEntries(types.map((type) => [type, { schema: body.schema }]));
   return contentBody(document, content, body.required === true, body.description);
+}
+
+/** Discord takes lists and objects beside a file in `payload_json`, which its description omits. */
+function isDiscord({ root }: Document): boolean {
+  const url = text(object(list(root.servers)[0]).url) ?? "";
+  return /^https:\/\/(\w+\.)?discord(app)?\.com(\/|$)/i.test(url);
 }
 
 /** Where JSON is offered beside a multipart form with files, one tool sends either. */

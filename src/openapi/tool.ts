@@ -102,6 +102,7 @@ export function toTool(
     body: body && {
       mediaType: body.mediaType,
       withoutFiles: body.withoutFiles,
+      jsonPart: body.jsonPart,
       content: body.whole ? bindings("body")[0]!.value : bindings("body"),
     },
     mayBeEmpty: [...emptiable.keys()],

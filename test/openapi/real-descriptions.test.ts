@@ -33,6 +33,11 @@ describe("what the importer's user adds", () => {
   test.each([
     [["ghp_hunter2"], [], "--credential takes"],
     [[], ["Authorization: Bearer hunter2"], "--credential bearer"],
+    [[], ["X-Upstream: Bearer hunter2"], "--credential header:X-Upstream"],
+    [[], ["DD-APPLICATION-KEY: hunter2"], "--credential header:DD-APPLICATION-KEY"],
+    [[], ["X-Auth: hunter2"], "--credential header:X-Auth"],
+    [["bearer", "basic"], [], "Authorization"],
+    [["header:authorization", "bearer"], [], "Authorization"],
     [[], ["Idempotency-Key: hunter2"], "without a value"],
     [[], ["X-A: hunter2\r\nX-B: b"], "in ASCII"],
   ])("%j %j is refused without repeating it", (credentials, headers, message) => {
@@ -68,6 +73,19 @@ describe("a large reply", () => {
     expect(note).toContain("no field titel");
   });
 
+  test("is cut between items that hold invisible characters too", async () => {
+    const odd = items.map((item) => ({ ...item, title: "a\u202e\u0085\u{e0041}\x7f\x1b" }));
+    const { json } = await replyTo(JSON.stringify(odd));
+    expect(JSON.parse(json).map(({ body }) => body)).toEqual([items[0].body, items[1].body]);
+  });
+
+  test("of JSON lines is cut between lines, however few fit", async () => {
+    const lines = [{ id: 1 }, { id: 2, body: "a".repeat(50_000) }].map((each) =>
+      JSON.stringify(each),
+    );
+    expect((await replyTo(lines.join("\n"))).json).toBe('{"id":1}\n');
+  });
+
   test("keeps a large id exact", async () => {
     const { json } = await replyTo('{"id":1234567890123456789,"a":1}', { response_fields: ["id"] });
     expect(json).toBe('{"id":1234567890123456789}');
@@ -89,6 +107,40 @@ test("a body offered as JSON and as multipart takes files, and is JSON without o
   const form = await new Response(body, { headers }).formData();
   expect([form.get("content"), form.get("files[0]").name]).toEqual(["hi", "a.png"]);
   expect([...new Uint8Array(await form.get("files[0]").arrayBuffer())]).toEqual([0, 255]);
+});
+
+describe("beside a file", () => {
+  const fields = {
+    content: string,
+    embeds: { type: "array", items: { properties: { title: string } } },
+  };
+  const upload = { "files[0]": { type: "string", contentEncoding: "binary" } };
+  const discord = { servers: [{ url: "https://discord.com/api/v10" }] };
+  const message = { content: "hi", embeds: [{ title: "a" }] };
+
+  /** The mock's address replaces the document's server. */
+  async function formOf(args, more, inForm = fields) {
+    const content = {
+      "application/json": { schema: { properties: fields } },
+      "multipart/form-data": { schema: { properties: { ...inForm, ...upload } } },
+    };
+    const { sent } = await serve({ requestBody: { content } }, more);
+    const { headers, body } = await sent({ ...args, files_0: { text: "a", filename: "a.txt" } });
+    return Object.fromEntries(await new Response(body, { headers }).formData());
+  }
+  const files = { "files[0]": expect.objectContaining({ name: "a.txt" }) };
+
+  test("Discord gets lists and objects in payload_json", async () => {
+    expect(await formOf(message, discord)).toEqual({
+      payload_json: JSON.stringify(message),
+      ...files,
+    });
+    expect(await formOf({ content: "hi" }, discord)).toEqual({ content: "hi", ...files });
+  });
+
+  test("another API gets the parts that its document declares", async () => {
+    expect(await formOf(message)).toEqual({ content: "hi", embeds: '{"title":"a"}', ...files });
+  });
 });
 
 test("a path value may be empty only where the document says so", async () => {

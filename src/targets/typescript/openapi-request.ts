@@ -61,6 +61,7 @@ export function requestSource(request: RequestSpec, tool: ToolSpec, helpers: Set
     if (body.mediaType !== "application/json")
       lines.push(`contentType: ${literal(body.mediaType)}`);
     if (body.withoutFiles) lines.push(`contentTypeWithoutFiles: ${literal(body.withoutFiles)}`);
+    if (body.jsonPart) lines.push(`jsonPart: ${literal(body.jsonPart)}`);
     const content = Array.isArray(body.content) ? values(body.content) : value(body.content);
     const names = tool.input.map(({ name }) => name);
     const declared = literal(picksFields ? [...names, "response_fields"] : names);

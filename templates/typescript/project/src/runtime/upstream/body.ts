@@ -68,6 +68,15 @@ export function withoutStyles(fields: object): object {
   return Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, plain(value)]));
 }
 
+/** A form's files, and its other fields as one JSON part if plain parts cannot hold them all. */
+export function withJsonPart(fields: object, part: string): object {
+  const entries = Object.entries(fields);
+  const files = entries.filter(([, value]) => hasFiles([value]));
+  const others = withoutStyles(Object.fromEntries(entries.filter((each) => !files.includes(each))));
+  if (Object.values(others).every((value) => typeof value !== "object")) return fields;
+  return { [part]: withStyle(others, "json"), ...Object.fromEntries(files) };
+}
+
 /** The body's bytes and its Content-Type. */
 export function encodeBody(mediaType: string, content: unknown): [Blob | string, string] {
   if (content instanceof Blob) {

@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from "node:crypto";
 import { ToolError } from "../api/errors.js";
-import { encodeBody, hasFiles, withoutStyles } from "./body.js";
+import { encodeBody, hasFiles, withJsonPart, withoutStyles } from "./body.js";
 import type { Secret } from "./credentials.js";
 import { given, inline, joinPairs, pairs, Styled } from "./styles.js";
 
@@ -21,6 +21,8 @@ export interface ApiRequest {
   contentType?: string;
   /** For a multipart body: the JSON type that it is sent in while it holds no file. */
   contentTypeWithoutFiles?: string;
+  /** For a multipart body with a list, an object or a null: the one part for all but its files. */
+  jsonPart?: string;
   body?: unknown;
 }
 
@@ -65,7 +67,7 @@ export function prepare(baseUrl: string, request: ApiRequest, secrets: Secret[])
   );
   if (cookies) headers.set("Cookie", cookies);
 
-  const { method, contentType = "application/json", contentTypeWithoutFiles } = request;
+  const { method, contentType = "application/json", contentTypeWithoutFiles, jsonPart } = request;
   const inForm = secretsIn("form");
   const content =
     given(inForm).length > 0 ? { ...(request.body as Values), ...inForm } : request.body;
@@ -73,7 +75,7 @@ export function prepare(baseUrl: string, request: ApiRequest, secrets: Secret[])
   const [body, type] =
     contentTypeWithoutFiles && !hasFiles(content as Values)
       ? encodeBody(contentTypeWithoutFiles, withoutStyles(content as Values))
-      : encodeBody(contentType, content);
+      : encodeBody(contentType, jsonPart ? withJsonPart(content as Values, jsonPart) : content);
   // Text is always sent as UTF-8, so it must not claim to be anything else.
   const isUnicode = typeof body === "string" && /\P{ASCII}/u.test(body);
   headers.set("Content-Type", isUnicode ? type.replace(/(?<=charset=)[^;]+/i, "utf-8") : type);

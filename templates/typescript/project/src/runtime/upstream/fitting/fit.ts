@@ -56,7 +56,9 @@ function fitText(text: string, { limit, complete }: Fitting): Fitted {
     return { text, notes: ["The response is not JSON, so response_fields picked nothing."] };
   }
   const lineEnd = text.lastIndexOf("\n", limit - 1) + 1;
-  const kept = withoutHalfCharacter(text.slice(0, lineEnd > limit / 2 ? lineEnd : limit));
+  // Half a paragraph of prose is worth its room, but half a line of JSON is not.
+  const endsAtLine = lineEnd > limit / 2 || (lineEnd > 0 && /^\{.*\}\r?\n/.test(text));
+  const kept = withoutHalfCharacter(text.slice(0, endsAtLine ? lineEnd : limit));
   const note = `The response was cut: this is the first ${kept.length} of ${complete ? "" : "over "}${text.length} characters. To read more, use a filter or a smaller page. ${NO_REPEAT}`;
   return { text: kept, notes: [note] };
 }
