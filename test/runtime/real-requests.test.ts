@@ -3,7 +3,7 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import { describe, expect, it, vi } from "vitest";
 import { aborted, eras, gate, image, KEY, never, replica, reply } from "./support.js";
 import { testClient, textOf, tokens, tool, z } from "./support.js";
-import { cancelOf, FORMS, messagesOf } from "./wire.js";
+import { cancelOf, FORMS, message, messagesOf } from "./wire.js";
 
 const output = z.object({ n: z.int() });
 
@@ -21,6 +21,21 @@ describe("a notice", () => {
       "sent",
       "sent",
     ]);
+  });
+
+  it.each([
+    ["a record with UUIDs as keys", z.record(z.uuid(), z.int()), { [crypto.randomUUID()]: 1 }],
+    ["a record with listed keys", z.record(z.enum(["a"]), z.int()), { a: 1 }],
+    ["a record of numbers", z.record(z.string(), z.int()), { a: 1 }],
+    ["an intersection", output.and(z.object({ m: z.int() })), { n: 1, m: 2 }],
+    ["a transform", output.transform(({ n }) => ({ m: n })), { n: 1 }],
+    ["data with a _notice of its own", z.looseObject({}), { _notice: "A new order was made." }],
+  ])("of a replay fits the listed schema of %s", async (_, output, value) => {
+    const client = await testClient({ tools: [tool("write", () => value, { output })] });
+    await client.listTools(); // From now on the client checks each result.
+    const call = () => client.callTool({ name: "work", arguments: KEY });
+    await call();
+    expect((await call()).structuredContent._notice).toMatch(/^Replay/);
   });
 
   it("carries the text that a tool returns beside its output", async () => {
@@ -160,6 +175,18 @@ describe.each(eras)("a request (%s)", (era) => {
       { id: 1 },
     ]);
   });
+
+  it.each([[["tools/call"]], [["tools/list"]], [{ toString: 1 }]])(
+    "is refused if its method is %j, also after a correct one",
+    async (method) => {
+      const { post, call } = await replica({ tools });
+      await call({}, { era });
+      const body = JSON.stringify(
+        message(method, method[0] === "tools/list" ? {} : { name: "work" }, { era }),
+      );
+      expect((await post("tools/call", { name: "work" }, { era, body })).status).toBe(400);
+    },
+  );
 
   it("gets JSON if it has no Accept header", async () => {
     const { post } = await replica({ tools });

@@ -64,6 +64,7 @@ export function createEndpoint(protocol: Protocol, resourceMetadataUrl?: string)
     try {
       const era = responder.isAcceptable && direct.eraOf(body, request.headers);
       if (era) {
+        responder.keepAlive();
         const { status, json } = await direct.answer(
           body as Message,
           exchange.peerFor(body as Message, era),
@@ -106,7 +107,7 @@ export function createEndpoint(protocol: Protocol, resourceMetadataUrl?: string)
     { caller, sessionId }: Exchange,
     message: Message,
   ): Promise<Response | undefined> {
-    const method = String(message.method ?? "response");
+    const method = typeof message.method === "string" ? message.method : "response";
     if (Object.hasOwn(methods, method) || /^tasks\/(get|update|cancel)$/.test(method))
       return undefined;
     const request = new UserRequest(engine, caller, {}, "method", method.slice(0, 100));

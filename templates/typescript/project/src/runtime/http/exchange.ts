@@ -1,8 +1,13 @@
 import { CLIENT_CAPABILITIES_META_KEY } from "@modelcontextprotocol/server";
 import type { Question } from "../engine/client.js";
 import type { Engine } from "../engine/engine.js";
-import { askClient, capabilitiesOf, type Cancellations } from "../mcp/legacy-sessions.js";
-import type { Message } from "../mcp/messages.js";
+import {
+  askClient,
+  capabilitiesOf,
+  OpenRequest,
+  type Cancellations,
+} from "../mcp/legacy-sessions.js";
+import type { Message, RequestId } from "../mcp/messages.js";
 import type { Era, Peer } from "../mcp/peer.js";
 import { Scope } from "../store/scope.js";
 import { insufficientScope, type HttpCaller } from "./auth.js";
@@ -19,10 +24,8 @@ export interface ExchangeParts {
 /** One POST of a known caller. It gives each message in it a Peer, on the direct and the SDK's path. */
 export class Exchange {
   readonly sessionId: string;
-  /** The client has cancelled it, and wants no response. */
-  cancelled = false;
   readonly #beganAt = Date.now();
-  readonly #unwatch: (() => void)[] = [];
+  readonly #watched: OpenRequest[] = [];
   #ended = false;
 
   constructor(
@@ -32,6 +35,11 @@ export class Exchange {
     readonly responder: Responder,
   ) {
     this.sessionId = request.headers.get("mcp-session-id") ?? "";
+  }
+
+  /** The client has cancelled it, and wants no response. */
+  get cancelled(): boolean {
+    return this.#watched.some((open) => open.isCancelled);
   }
 
   readonly headers = (): Headers => {
@@ -45,9 +53,8 @@ export class Exchange {
     const { request, responder, caller, headers } = this;
     const canStream = responder.accepted.stream;
     // Each era has its own way to cancel. In the legacy one, a dropped connection is not it.
-    let signal: AbortSignal | undefined;
-    const cancellation = (): AbortSignal =>
-      (signal ??= era === "modern" ? request.signal : this.#watch(id!));
+    const cancellable = era === "modern" ? request : this.#watch(id!);
+    const cancellation = (): AbortSignal => cancellable.signal;
     return {
       caller,
       era,
@@ -69,21 +76,18 @@ export class Exchange {
 
   end(): void {
     this.#ended = true;
-    for (const unwatch of this.#unwatch) unwatch();
+    for (const open of this.#watched) this.parts.cancellations.unwatch(open);
   }
 
   get #scope(): Scope {
     return new Scope(this.parts.engine.store, this.caller.user);
   }
 
-  #watch(id: string | number): AbortSignal {
-    const controller = new AbortController();
-    if (this.#ended) return controller.signal;
-    controller.signal.addEventListener("abort", () => (this.cancelled = true));
-    this.#unwatch.push(
-      this.parts.cancellations.watch(this.#scope, this.sessionId, id, controller, this.#beganAt),
-    );
-    return controller.signal;
+  #watch(id: RequestId): OpenRequest {
+    const open = new OpenRequest(this.#scope, this.sessionId, id, this.#beganAt);
+    this.#watched.push(open);
+    if (!this.#ended) this.parts.cancellations.watch(open);
+    return open;
   }
 
   #elicit(params: Question, cancellation: AbortSignal): Promise<unknown> {

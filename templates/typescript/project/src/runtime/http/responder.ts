@@ -42,7 +42,11 @@ export class Responder {
 
   constructor(readonly accepted: Accepted) {
     this.reply = new Promise((resolve) => (this.#resolve = resolve));
-    if (accepted.stream)
+  }
+
+  /** Starts the heartbeat. Until then the reply can still be any status, however long it takes. */
+  keepAlive(): void {
+    if (this.accepted.stream && !this.#ended)
       this.#heartbeat = setInterval(() => this.#write(": working\n\n"), HEARTBEAT_MS);
   }
 

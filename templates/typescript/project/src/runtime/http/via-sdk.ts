@@ -76,6 +76,7 @@ export function sdkPath(protocol: Protocol): SdkPath {
     const authInfo = { token: "", clientId: caller.user, scopes: [], extra };
     const options = { parsedBody: body, authInfo };
     if (staysOpen) return responder.replace(await listen(exchange, forSdk, options));
+    responder.keepAlive();
     const response = await handler.fetch(forSdk, options);
 
     const responses = await messagesOf(response);

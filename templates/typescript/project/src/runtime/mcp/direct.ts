@@ -54,6 +54,7 @@ export class DirectPath {
     const { settings } = this.protocol.engine;
     if (!isObject(body) || body.id === undefined || settings.MCP_OTEL) return undefined;
     const { method = "", params = {} } = body as Message;
+    if (typeof method !== "string") return undefined;
     const usual = Object.hasOwn(USUAL_PARAMS, method) && USUAL_PARAMS[method];
     if (!usual || !Object.keys(params).every((key) => usual.includes(key))) return undefined;
     const { name = null, arguments: args = {} } = params;

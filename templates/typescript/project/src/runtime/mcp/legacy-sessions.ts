@@ -49,37 +49,58 @@ export async function takeAnswer(scope: Scope, { id, result = null }: Message): 
   await scope.commit([{ key, version: open.version }], [put(key, { result }, CANCEL_KEPT_MS)]);
 }
 
-/** Carries `notifications/cancelled` to the replica that runs the request. It stays in one scope. */
-export class Cancellations {
-  readonly #runningHere = new Map<string, AbortController>();
+/** A legacy request that this replica is answering. */
+export class OpenRequest {
+  isCancelled = false;
+  #controller?: AbortController;
 
-  async cancel(scope: Scope, sessionId: string, id: RequestId): Promise<void> {
-    const key = keyOf(sessionId, id);
-    const here = this.#runningHere.get(scope.id + key);
-    if (here) here.abort();
-    else await scope.commit([], [put(key, Date.now(), CANCEL_KEPT_MS)]);
+  constructor(
+    readonly scope: Scope,
+    readonly sessionId: string,
+    readonly id: RequestId,
+    readonly beganAt: number,
+  ) {}
+
+  /** Made on first use, since it is costly and most tools never look at it. */
+  get signal(): AbortSignal {
+    this.#controller ??= new AbortController();
+    if (this.isCancelled) this.#controller.abort();
+    return this.#controller.signal;
   }
 
-  /** Aborts `controller` when the request is cancelled. Call what it returns when that has ended. */
-  watch(
-    scope: Scope,
-    sessionId: string,
-    id: RequestId,
-    controller: AbortController,
-    beganAt: number,
-  ): () => void {
-    const key = keyOf(sessionId, id);
-    this.#runningHere.set(scope.id + key, controller);
+  cancel(): void {
+    this.isCancelled = true;
+    this.#controller?.abort();
+  }
+}
+
+/** Carries `notifications/cancelled` to the replica that runs the request. It stays in one scope. */
+export class Cancellations {
+  readonly #pollingFor = new Map<OpenRequest, ReturnType<typeof setInterval>>();
+
+  async cancel(scope: Scope, sessionId: string, id: RequestId): Promise<void> {
+    const here = [...this.#pollingFor.keys()].findLast(
+      (open) => open.id === id && open.sessionId === sessionId && open.scope.id === scope.id,
+    );
+    if (here) here.cancel();
+    else await scope.commit([], [put(keyOf(sessionId, id), Date.now(), CANCEL_KEPT_MS)]);
+  }
+
+  /** From the request's start, because a tool may first look at its signal after a slow step. */
+  watch(request: OpenRequest): void {
     const polling = setInterval(async () => {
-      const cancel = await scope.get<number>(key).catch(() => undefined);
+      const { scope, sessionId, id, beganAt, isCancelled } = request;
+      if (isCancelled) return;
+      const cancel = await scope.get<number>(keyOf(sessionId, id)).catch(() => undefined);
       // Without a session, ids repeat, and an earlier cancel was meant for another request.
-      if (cancel && (sessionId || cancel.value >= beganAt)) controller.abort();
+      if (cancel && (sessionId || cancel.value >= beganAt)) request.cancel();
     }, CANCEL_POLL_MS);
-    return () => {
-      clearInterval(polling);
-      if (this.#runningHere.get(scope.id + key) === controller)
-        this.#runningHere.delete(scope.id + key);
-    };
+    this.#pollingFor.set(request, polling);
+  }
+
+  unwatch(request: OpenRequest): void {
+    clearInterval(this.#pollingFor.get(request));
+    this.#pollingFor.delete(request);
   }
 }
 

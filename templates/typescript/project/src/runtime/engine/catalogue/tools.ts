@@ -114,7 +114,9 @@ function outputSchemaOf({ output, longRunning, media }: ToolDefinition): JsonSch
   if (!json || media) return undefined;
   if (json.properties!._notice)
     throw new Error('its output "_notice" is the runtime\'s. Rename it');
-  return { ...json, properties: { ...json.properties, _notice: { type: "string" } } };
+  // A record's rule for its keys would hold for `_notice` too, and clients would refuse the result.
+  const { propertyNames: _keyRule, ...listed } = json;
+  return { ...listed, properties: { ...json.properties, _notice: { type: "string" } } };
 }
 
 function describe({ name, description, longRunning }: ToolDefinition, keyed: boolean): string {

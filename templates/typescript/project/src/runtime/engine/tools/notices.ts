@@ -40,5 +40,7 @@ export function forSending(
   });
   if (hidesText(json)) remarks.push(HIDDEN_TEXT);
   if (remarks.length === 0) return { ...result, structuredContent };
-  return { ...result, structuredContent: { _notice: remarks.join("\n"), ...structuredContent } };
+  // An open `output` lets the data bring a `_notice` of its own, which must not replace ours.
+  const { _notice, ...data } = structuredContent;
+  return { ...result, structuredContent: { _notice: remarks.join("\n"), ...data } };
 }
