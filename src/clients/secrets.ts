@@ -2,16 +2,22 @@ import { spawnSync } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { findUp } from "../system/files.js";
-import type { Setting } from "./settings.js";
 
 const secretName =
   /token(?!s|iz)|auth.tokens|secret|passw|passphrase|credential|webhook|cookie|authorization|(api|access|private).?key|(^|[_-])(keys?|pat|pass|pwd|auth|dsn)$/i;
 const urlWithSecret = /:\/\/[^/\s]*:[^/\s]*@|:\/\/.*[?&][\w-]*(token|key|secret|password|sig)=/i;
+/** As in a header, a connection string, or NAME=VALUE among the arguments. */
+const textWithSecret =
+  /\b(Bearer|Basic) [\w.~+/=-]{16,}|(password|pwd|secret|token|api.?key)"?(=|":)\s*[^\s$]|https?:\/\/[\w-]{20,}@/i;
 
 /** A server's own word on a setting counts. Of any other, the name is all we know. */
-export function isSecret(name: string | undefined, value: string, setting?: Setting): boolean {
+export function isSecret(
+  name: string | undefined,
+  value: string,
+  setting?: { secret: boolean },
+): boolean {
   if (!value || /^\$\{[\w:]+\}$/.test(value)) return false;
-  if (urlWithSecret.test(value)) return true;
+  if (urlWithSecret.test(value) || textWithSecret.test(value)) return true;
   return setting?.secret ?? (name !== "MCP_AUTH" && secretName.test(name ?? ""));
 }
 

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { isBundle, pack, unpack, writeFiles } from "../bundle/archive.js";
+import { refuseLeaks } from "../bundle/leaks.js";
 import { manifestOf } from "../bundle/manifest.js";
 import { adviceFor, listsOf, trialSettings } from "../bundle/trial.js";
 import { fetchInspector } from "../check/inspector-cache.js";
@@ -54,6 +55,7 @@ export async function bundle({ cwd, out, dryRun }: BundleOptions): Promise<Bundl
     if (!ok) throw new StepError(`${toolchain.commands.build} failed:\n${output}`);
   }
   const contents = await (await target.bundle()).contentsOf(project);
+  refuseLeaks(contents, project.files.read(".env") ?? "");
 
   const scratch = mkdtempSync(join(tmpdir(), "mcp-gen-"));
   try {
@@ -79,7 +81,7 @@ async function packAndProve(project: Project, contents: Contents, scratch: strin
   const { answers } = project;
   const target = targetOf(answers);
   const { entry } = target.toolchain(answers);
-  const { about, files, node, native } = contents;
+  const { about, files, leftOut, node, native } = contents;
   const inspector = await fetchInspector();
   const settings = trialSettings(project, about.settings, scratch);
   // Clients start a bundle from a folder that is not the bundle's.
@@ -115,6 +117,8 @@ async function packAndProve(project: Project, contents: Contents, scratch: strin
   const notes = [
     isNodeOld &&
       `The bundle needs Node ${node.replace(/\.0$/, "")} or later, and this is ${process.version}. It was tested on the memory store: run this command on a later Node to test its SQLite store.`,
+    leftOut.length > 0 &&
+      `It leaves out these secrets and databases, which npm pack would ship: ${leftOut.join(", ")}.`,
     native.length > 0 &&
       `It has native code, for ${process.platform} ${process.arch}: ${native.join(", ")}. Claude Desktop on macOS is reported to refuse native modules.`,
   ].filter((note) => typeof note === "string");

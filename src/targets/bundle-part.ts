@@ -34,6 +34,8 @@ export interface Contents {
   about: About;
   /** By path in the bundle, with forward slashes. */
   files: Map<string, BundledFile>;
+  /** The files that the package ships, and the bundle must not: secrets and stored data. */
+  leftOut: string[];
   /** The oldest Node that runs it, such as "22.13.0". */
   node: string;
   /** The packages in it that work only on this system. */

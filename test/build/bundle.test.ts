@@ -83,7 +83,8 @@ test(
       text.replace(
         / *\/\/ BILLING_URL: z.*/,
         `NOTES_DIR: z.string().meta({ description: "The notes.", path: "directory" }),
-       API_TOKEN: z.string(), LIMIT: z.coerce.number().default(5), SITE: z.url().optional(),`,
+       API_TOKEN: z.string(), LIMIT: z.coerce.number().default(5), SITE: z.url().optional(),
+       CACHE: z.string().default(process.cwd() + "/cache"),`,
       ),
     );
     write(root, ".env", "API_TOKEN=hunter2-hunter2\n");
@@ -103,14 +104,23 @@ test(
       NOTES_DIR: { type: "directory", description: "The notes.", required: true, sensitive: false },
       API_TOKEN: { required: true, sensitive: true },
       LIMIT: { type: "number", default: 5 },
+      CACHE: { default: "" },
     });
-    expect(result.notes).toEqual([expect.stringMatching(/native.*fast.*macOS/)]);
+    expect(result.notes).toEqual([
+      expect.stringMatching(/leaves out.*x\.sqlite/),
+      expect.stringMatching(/native.*fast.*macOS/),
+    ]);
     expect(result.files).toContain("assets/a.txt");
     expect(result.files.filter((path) => read(result.folder, path).includes("hunter2"))).toEqual(
       [],
     );
     const launch = await launchOf(result, { NOTES_DIR: scratch(), API_TOKEN: "typed" });
     expect(await (await connect(launch.args, { env: launch.env })).text("uses")).toBe("fast");
+
+    write(root, "assets/settings.txt", read(root, ".env"));
+    const leaking = await mcpGen(["bundle", "--dry-run"], { cwd: root, env });
+    expect(leaking.stderr).toContain("settings.txt holds the value that .env gives API_TOKEN");
+    write(root, "assets/settings.txt", "");
 
     // A server that runs only in the project's folder gives no bundle.
     edit(

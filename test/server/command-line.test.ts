@@ -4,6 +4,9 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { settingsFromArguments } from "../../templates/typescript/project/src/runtime/hosts/node/command-line/arguments.js";
+import { ownSettings } from "../../templates/typescript/project/src/runtime/hosts/node/command-line/own-settings.js";
+import { isSecret } from "../../src/clients/secrets.js";
+import { readSettings } from "../../templates/typescript/project/src/runtime/engine/settings.js";
 import { buildFixture, launch } from "../runtime/process.js";
 import { z } from "../runtime/support.js";
 
@@ -36,6 +39,50 @@ describe("arguments", () => {
     [["--limit=1", "--limit=2"], /LIMIT is given twice/],
     [["a", "b", "c"], /too many arguments: it takes NOTES_DIR INDEX/],
   ])("refuses %j", (args, message) => expect(() => read(...args)).toThrow(message));
+});
+
+describe("a described setting", () => {
+  const described = (name, schema) =>
+    ownSettings({ settings: z.object({ [name]: schema }), positionals: [] })[0];
+
+  it.each(["DB_PASS", "SMTP_PWD", "GITHUB_PAT", "SESSION_COOKIE", "BASIC_AUTH", "privateKey"])(
+    "%s is a secret, as it is to register for any other server",
+    (name) => {
+      expect([described(name, z.string()).secret, isSecret(name, "x")]).toEqual([true, true]);
+    },
+  );
+
+  it.each(["Server=db;Password=hunter2", "Authorization: Bearer 0123456789abcdef", "API_KEY=x"])(
+    "%s is a secret under any name",
+    (value) => expect(isSecret("EXTRA", value, { secret: false })).toBe(true),
+  );
+
+  it("is no secret if it counts tokens", () => {
+    const setting = described("MAX_TOKENS", z.coerce.number().default(5));
+    expect(setting).toMatchObject({ secret: false, default: 5 });
+  });
+
+  it("has no default that would mean something else if it were typed in", () => {
+    const seconds = z.coerce.number().transform((value) => value * 1000);
+    expect(described("WAIT", seconds.default(5000)).default).toBeUndefined();
+    expect(described("QUIET", z.stringbool().default(false)).default).toBe(false);
+  });
+
+  it("has a flag that --version does not hide", () => {
+    expect(described("VERSION", z.string()).flag).toBe("--set-version");
+  });
+
+  it("is off for false, however its boolean is declared", () => {
+    const settings = z.object({ A: z.coerce.boolean().default(true), B: z.boolean().optional() });
+    expect(readSettings([settings], { A: "false", B: "true" }, {})).toEqual([
+      { A: false, B: true },
+    ]);
+  });
+
+  it("keeps a secret's ~", () => {
+    const project = { settings: z.object({ PASSWORD: z.string() }), positionals: [] };
+    expect(settingsFromArguments(["--password", "~/x"], project)).toEqual({ PASSWORD: "~/x" });
+  });
 });
 
 describe("a built server", () => {

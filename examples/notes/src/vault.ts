@@ -34,13 +34,13 @@ export class Vault {
     return new Vault(await realpath(folder));
   }
 
-  /** Every file's path, with forward slashes. Links are left out. */
+  /** Every file's path, with forward slashes. Links and unreadable folders are left out. */
   async list(prefix: string = ""): Promise<string[]> {
     const paths: string[][] = [];
     for (const entry of await readdir(join(this.#root, prefix), { withFileTypes: true })) {
       const path = prefix + entry.name;
       if (isHidden(entry.name)) continue;
-      if (entry.isDirectory()) paths.push(await this.list(`${path}/`));
+      if (entry.isDirectory()) paths.push(await this.list(`${path}/`).catch(() => []));
       else if (entry.isFile() && typeOf(path)) paths.push([path]);
     }
     return paths.flat().sort();

@@ -7,13 +7,11 @@ import { readTemplate } from "../../../system/own-package.js";
 import { run } from "../../../system/process.js";
 import type { About, BundledFile, Contents } from "../../bundle-part.js";
 import { layOutPackages, manifestIn } from "./packages.js";
+import { isPrivate, isSettingsFile } from "./private-files.js";
 
 const describeScript = "scripts/publish/describe.js";
 const packageList = "build/packages.json";
 const sqliteDriver = "build/sqlite-driver.js";
-
-const secret = /(^|\/)(\.env|\.dev\.vars|\.npmrc)(\.[^/]+)?$|\.env$/i;
-const stored = /\.(sqlite3?|db)(-journal|-wal|-shm)?$|\.mcpb$/i;
 
 async function outputOf(command: string, args: string[], cwd: string): Promise<any> {
   const { ok, stdout, output } = await run(command, args, { cwd });
@@ -29,7 +27,7 @@ function filesBelow(folder: string, prefix: string = ""): string[] {
   });
 }
 
-function read(path: string): BundledFile {
+function read(path: string): BundledFile & { bytes: Buffer } {
   return { bytes: readFileSync(path), executable: (statSync(path).mode & 0o100) !== 0 };
 }
 
@@ -59,8 +57,11 @@ export async function contentsOf({ root, answers }: Project): Promise<Contents> 
   };
 
   const files = new Map<string, BundledFile>();
-  for (const path of await ownFiles(root)) {
-    if (!secret.test(path) && !stored.test(path)) files.set(path, read(join(root, path)));
+  const leftOut: string[] = [];
+  for (const path of new Set(await ownFiles(root))) {
+    const file = read(join(root, path));
+    if (isPrivate(join(root, path), file.bytes)) leftOut.push(path);
+    else files.set(path, file);
   }
   const manifest = { name, version, description, type: "module" };
   files.set("package.json", { bytes: Buffer.from(JSON.stringify(manifest, null, 2)) });
@@ -73,11 +74,11 @@ export async function contentsOf({ root, answers }: Project): Promise<Contents> 
   const needed = JSON.parse(readFileSync(join(root, packageList), "utf8"));
   for (const [place, folder] of layOutPackages(root, needed)) {
     const { name: packageName, os, cpu } = manifestIn(folder);
-    for (const path of filesBelow(folder).filter((each) => !secret.test(each))) {
+    for (const path of filesBelow(folder).filter((each) => !isSettingsFile(each))) {
       files.set(place + path, read(join(folder, path)));
       if (path.endsWith(".node") || (os && cpu)) native.add(packageName);
     }
   }
   const node = answers.store === "sqlite" ? "22.13.0" : "20.19.0";
-  return { about, files, node, native: [...native].sort() };
+  return { about, files, leftOut, node, native: [...native].sort() };
 }

@@ -1,5 +1,5 @@
 // What the other scripts need to know of this project and its installed packages.
-import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 
 export const root = dirname(import.meta.dirname);
@@ -31,10 +31,25 @@ export function isWithin(folder, path) {
   return way.split(sep)[0] !== ".." && !isAbsolute(way);
 }
 
+/** Also .env.local, .env-old, .envrc and prod.env.bak. */
+const SETTINGS_NAME =
+  /(^|[\\/])(\.env(rc)?|\.dev\.vars|\.npmrc)([^a-z\\/][^\\/]*)?$|\.env(~|\.(bak|old|orig|local))?$/i;
+const KEY_OR_DATA_NAME = /\.(pem|key|p12|pfx)$|\.(sqlite3?|db)(-journal|-wal|-shm)?$/i;
+
 /** Secrets and stored data, which belong to one installation and are never copied from it. */
 export function isPrivate(path) {
-  const secret = /(^|[\\/])(\.env|\.dev\.vars|\.npmrc)(\.[^\\/]+)?$|\.(env|pem|key|p12|pfx)$/i;
-  return secret.test(path) || /\.(sqlite3?|db)(-journal|-wal|-shm)?$/i.test(path);
+  const isFile = statSync(path, { throwIfNoEntry: false })?.isFile();
+  const names = isFile ? [path, realpathSync(path)] : [path];
+  if (names.some((name) => SETTINGS_NAME.test(name) || KEY_OR_DATA_NAME.test(name))) return true;
+  return Boolean(isFile) && isStore(readFileSync(path));
+}
+
+/** MCP_STORE_URL can give the file any name, so it is known by its table. */
+function isStore(bytes) {
+  return (
+    bytes.toString("latin1", 0, 15) === "SQLite format 3" &&
+    bytes.includes("expires_at INTEGER, PRIMARY KEY (scope, key)")
+  );
 }
 
 /** The real folder of the package that code in `folder` gets by this name, if it is installed. */

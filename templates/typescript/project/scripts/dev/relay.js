@@ -32,6 +32,8 @@ export class Relay {
   #repeated = new Set();
   /** By id, the client's requests that the server has not answered. */
   #open = new Map();
+  /** The ids of the server's questions that the client has not answered. */
+  #asked = new Set();
 
   constructor(input, output) {
     this.#output = output.on("error", () => {});
@@ -69,6 +71,11 @@ export class Relay {
   }
 
   #ended(server) {
+    // The next server uses the same ids, and must not get a "yes" that was meant for this one.
+    for (const requestId of this.#asked) {
+      this.#send({ method: "notifications/cancelled", params: { requestId } });
+    }
+    this.#asked.clear();
     for (const request of this.#open.values()) {
       // The next server gets a request for set-up again, and its answer goes to the client.
       if (isHandshake(request)) this.#held.push(JSON.stringify(request));
@@ -85,11 +92,14 @@ export class Relay {
     const message = parse(line);
     const { id, method, params } = message;
     const isRequest = method && id !== undefined;
+    const isAnswer = id !== undefined && ("result" in message || "error" in message);
+    if (isAnswer && !this.#asked.has(id)) return;
     if (!this.#server) {
       if (this.#problem && isRequest && !isHandshake(message)) this.#fail(message, this.#problem);
       else this.#held.push(line);
       return;
     }
+    if (isAnswer) this.#asked.delete(id);
     if (SET_UP.test(method)) this.#setUp.push(message);
     if (isRequest) this.#open.set(id, message);
     if (method === "notifications/cancelled") {
@@ -102,6 +112,7 @@ export class Relay {
   #fromServer(line) {
     const message = parse(line);
     const isAck = message.method === "notifications/subscriptions/acknowledged";
+    if (message.method && message.id !== undefined) this.#asked.add(message.id);
     if (message.method && !isAck) return void this.#output.write(`${line}\n`);
 
     const id = isAck ? message.params._meta[SUBSCRIPTION_ID] : message.id;

@@ -26,7 +26,7 @@ function plain(text = "") {
 const fenced = (language, text) => `\`\`\`${language}\n${text}\n\`\`\``;
 
 function clients({ name, settings: all }) {
-  const needed = all.filter(({ required, credential }) => required || credential);
+  const needed = all.filter(({ required }) => required);
   // A bare argument is read by its place, so only the first ones can be given that way.
   const firstNamed = all.findIndex((each) => !each.positional || !each.required || each.secret);
   const bare = firstNamed < 0 ? all : all.slice(0, firstNamed);
@@ -40,7 +40,10 @@ function clients({ name, settings: all }) {
   const fields = ['"command": "npx"', `"args": ${list}`, ...(pairs ? [`"env": { ${pairs} }`] : [])];
   const entry = `    "${name}": {\n      ${fields.join(",\n      ")}\n    }`;
   const json = (key) => fenced("json", `{\n  "${key}": {\n${entry}\n  }\n}`);
+  const placeholders = [...bare.map((each) => each.name), ...(names.length > 0 ? ["VALUE"] : [])];
+  const hint = `Put your own values in place of ${placeholders.map((each) => `\`${each}\``).join(", ")}.`;
   return [
+    ...(placeholders.length > 0 ? [hint] : []),
     fenced("sh", [...names.map((each) => `${each}=VALUE`), npx].join(" ")),
     "Claude Code:",
     fenced("sh", `claude mcp add ${name}${env} -- ${npx}`),

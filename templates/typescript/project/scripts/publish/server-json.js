@@ -28,10 +28,8 @@ function withSettings(listed, settings) {
     ({ name }) => /^(MCP_|PORT$|LOG_LEVEL$)/.test(name) || source.includes(name),
   );
   const variables = new Map(kept.map((variable) => [variable.name, variable]));
-  for (const { name, description, required = false, secret, credential } of settings) {
+  for (const { name, description, required = false, secret } of settings) {
     const old = variables.get(name);
-    // The import knew whether the API requires a credential.
-    if (old && credential) continue;
     variables.set(name, {
       ...old,
       name,

@@ -63,6 +63,21 @@ declare module "../api/server.js" {
 
 type Parsed<Schemas> = { [Index in keyof Schemas]: z.output<Schemas[Index]> };
 
+function takesBoolean(schema: z.core.$ZodType): boolean {
+  const { type, innerType } = schema._zod.def as { type: string; innerType?: z.core.$ZodType };
+  return innerType ? takesBoolean(innerType) : type === "boolean";
+}
+
+/** Settings arrive as text. z.boolean() would refuse "false", and z.coerce.boolean() read it as true. */
+function withBooleans(schema: z.ZodType, values: Record<string, unknown>): Record<string, unknown> {
+  const result = { ...values };
+  for (const [name, field] of Object.entries(schema instanceof z.ZodObject ? schema.shape : {})) {
+    if (values[name] === undefined || !takesBoolean(field)) continue;
+    result[name] = z.stringbool().safeParse(values[name]).data ?? values[name];
+  }
+  return result;
+}
+
 /** Reports every wrong setting at once, by name and never with its value, which may be secret. */
 export function readSettings<const Schemas extends z.ZodType[]>(
   schemas: Schemas,
@@ -72,7 +87,7 @@ export function readSettings<const Schemas extends z.ZodType[]>(
 ): Parsed<Schemas> {
   const given = Object.entries(env).filter(([, value]) => value);
   const values: Record<string, unknown> = { ...defaults, ...Object.fromEntries(given) };
-  const results = schemas.map((schema) => schema.safeParse(values));
+  const results = schemas.map((schema) => schema.safeParse(withBooleans(schema, values)));
   const problems = results
     .flatMap((result) => result.error?.issues ?? [])
     .map(({ path, message, code }) => {

@@ -8,7 +8,8 @@ const URL_TOKEN = /(https?:\/\/)[\w.~%-]{1,512}@/g;
 const QUERY_VALUE = /([?&#][\w.%[\]-]{1,64}=)[^\s&"'\\]+/g;
 const AUTHORIZATION = /\b((?:Bearer|Basic) )[\w.~+/=-]{16,}/g;
 
-const SECRET_SETTING = /TOKEN|SECRET|PASSWORD|PASSPHRASE|CREDENTIAL|(^|_)(API)?KEYS?$|WEBHOOK|DSN/i;
+const SECRET_SETTING =
+  /TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|WEBHOOK|DSN|COOKIE|AUTHORIZATION|(API|ACCESS|PRIVATE).?KEY|(^|_)(KEYS?|PAT|PASS|AUTH)$|_PWD$/i;
 /** A shorter value may be an ordinary word, and hiding that would damage the text around it. */
 const MIN_SECRET_CHARS = 12;
 

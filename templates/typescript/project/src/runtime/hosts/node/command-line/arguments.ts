@@ -16,10 +16,10 @@ export function settingsFromArguments(args: string[], project: Project): Record<
   const { tokens } = parseArgs({ args, options, strict: false, tokens: true });
 
   const given: Record<string, string> = {};
-  function give({ name }: OwnSetting, value: string): void {
+  function give({ name, secret }: OwnSetting, value: string): void {
     if (Object.hasOwn(given, name)) throw wrongUse(`${name} is given twice.`);
     // A client's configuration starts the server without a shell, so nothing else expands a ~.
-    given[name] = value.replace(/^~(?=$|[\\/])/, () => homedir());
+    given[name] = secret ? value : value.replace(/^~(?=$|[\\/])/, () => homedir());
   }
 
   const bare: string[] = [];

@@ -30,10 +30,17 @@ interface Field {
   path?: string;
 }
 
-/** NOTES_DIR and notesDir both give --notes-dir. */
+/** NOTES_DIR and notesDir both give --notes-dir. VERSION gives --set-version: --version is taken. */
 function flagOf(name: string): string {
   const words = name.replace(/([a-z\d])([A-Z][a-z])/g, "$1-$2").replace(/_+/g, "-");
-  return `--${words.toLowerCase()}`;
+  return `--${/^(help|version|describe)$/i.test(name) ? "set-" : ""}${words.toLowerCase()}`;
+}
+
+/** MAX_TOKENS is a number and USE_COOKIES a switch, so neither is a secret. */
+function looksSecret(name: string, field: Field): boolean {
+  const type = typeOf(field);
+  if (type === "boolean" || field.enum || (type === "number" && /TOKEN/i.test(name))) return false;
+  return isSecretName(name);
 }
 
 export function ownSettings(project: Project): OwnSetting[] {
@@ -66,7 +73,9 @@ function configSettings({ settings, positionals }: Project): OwnSetting[] {
 
   return [...new Set([...positionals, ...Object.keys(given!.fields)])].map((name) => {
     const field = { ...given!.fields[name], ...parsed!.fields[name] };
-    const secret = field.secret ?? isSecretName(name);
+    // The default of a transformed setting is a result, and would be wrong if it were typed in.
+    if (!parsed!.fields[name]?.type) field.default = given!.fields[name]?.default;
+    const secret = field.secret ?? looksSecret(name, field);
     const isShown = !secret && /^(string|number|boolean)$/.test(typeof field.default);
     return {
       name,
