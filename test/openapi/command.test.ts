@@ -161,6 +161,21 @@ describe("importing again", () => {
     );
   });
 
+  test.each([
+    ["the first import", []],
+    ["a later one", [{}]],
+  ])("server.json requires the --credential of %s", async (_when, earlier) => {
+    const project = await draft();
+    project.files.write("server.json", '{ "packages": [{}] }');
+    for (const flags of [...earlier, { credential: ["header:X-Key"] }]) {
+      await importOpenApi(project, { source: pets(), ...flags });
+    }
+    const [{ environmentVariables }] = JSON.parse(project.files.read("server.json")).packages;
+    expect(environmentVariables).toContainEqual(
+      expect.objectContaining({ name: "PETS__PETS_KEY", isRequired: true, isSecret: true }),
+    );
+  });
+
   test("says which line the API's file needs for a new credential", async () => {
     const project = await draft();
     await importOpenApi(project, { source: pets() });

@@ -125,7 +125,6 @@ export async function addApiTools(project: Project, api: ApiSpec, tools: ApiTool
   checkVersion(project);
   await addApiFile(project, api);
   listSettings(project, api);
-  listCredentials(project, credentialSettings(api, tools));
   // The formatter works on other threads; in batches, its memory stays small.
   for (let start = 0; start < tools.length; start += BATCH) {
     const items = tools.slice(start, start + BATCH).map((tool) => apiToolItem(api, tool));
@@ -170,19 +169,20 @@ async function addApiFile({ files }: Project, api: ApiSpec): Promise<void> {
   files.create(path, await formatSource(path, text));
 }
 
-/** A credential is required if some tool has no way to call without it. */
-function credentialSettings({ title, credentials }: ApiSpec, tools: ApiTool[]) {
-  return credentials.flatMap((credential) => {
-    const isRequired = tools.some(
-      ({ request: { auth } }) =>
-        auth.length > 0 && auth.every((ids) => ids.includes(credential.id)),
-    );
-    const description = `A credential for ${title}.`;
-    return settingsOf(credential).map((name) => ({ name, description, isRequired }));
-  });
+function listSettings(project: Project, api: ApiSpec): void {
+  listInEnvExample(project, api);
+  const description = `A credential for ${api.title}.`;
+  const settings = api.credentials.flatMap((credential) =>
+    settingsOf(credential).map((name) => ({
+      name,
+      description,
+      isRequired: credential.required ?? false,
+    })),
+  );
+  listCredentials(project, settings);
 }
 
-function listSettings({ files, answers }: Project, api: ApiSpec): void {
+function listInEnvExample({ files, answers }: Project, api: ApiSpec): void {
   const path = `${envFileOf(answers)}.example`;
   const before = files.read(path) ?? "";
   const lines = new Map([
