@@ -25,6 +25,7 @@ describe("routes", () => {
     expect(await (await fetch("/hooks/mail", hook('{"a":1}'))).json()).toEqual({ a: 1 });
     expect((await fetch("/hooks/mail", { method: "POST", body: "{}" })).status).toBe(401);
     expect((await fetch("/hooks/mail", hook("1".repeat(101)))).status).toBe(413);
+    for (const body of ["{", ""]) expect((await fetch("/hooks/mail", hook(body))).status).toBe(400);
     const broken = await fetch("/broken");
     const { error } = await broken.json();
     expect([broken.status, error]).toEqual([500, expect.stringContaining(logs.at(-1).error_id)]);

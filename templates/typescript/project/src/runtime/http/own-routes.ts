@@ -41,6 +41,15 @@ export async function ownRoutes(
       onError: (c) => c.json({ error: `The request is larger than ${maxSize} bytes.` }, 413),
     }),
   );
+  // A body that is no JSON is the sender's mistake. After a 500, a webhook would be sent again.
+  app.use((c, next) => {
+    const json = c.req.json.bind(c.req);
+    c.req.json = <Body>() =>
+      json<Body>().catch((error: unknown) => {
+        throw error instanceof SyntaxError ? new ToolError("The body is not valid JSON.") : error;
+      });
+    return next();
+  });
   app.notFound((c) => {
     // A route may call c.notFound() itself, and then it has answered.
     if (c.req.matchedRoutes.every(({ method }) => method === "ALL")) c.env.unmatched = c.req.raw;
