@@ -3,10 +3,10 @@ import type { Kind } from "../../core/tool-spec.js";
 import { askChoice } from "../prompts.js";
 
 const kindHints: Record<Kind | "read task", string> = {
-  write: "mail, payments, your own SQL: runs at most once per key",
+  write: "mail, payments, another database: runs at most once per key",
   read: "changes nothing",
   idempotent: "a change that is harmless to repeat",
-  rerunnable: "changes the server's own store, or calls an API that takes a key",
+  rerunnable: "changes the store or its PostgreSQL tables, or calls an API that takes a key",
   task: "a write that takes long",
   "read task": "a read that takes long, such as a report",
   handle: "state between calls, with tools to create, read and update it",
