@@ -4,6 +4,7 @@ import {
   Client,
   type ElicitRequest,
   type ElicitResult,
+  InsufficientScopeError,
   StreamableHTTPClientTransport,
   type Transport,
 } from "@modelcontextprotocol/client";
@@ -14,8 +15,12 @@ import { CommandError, messageOf, StepError } from "../core/errors.js";
 import { interruption } from "../system/interrupt.js";
 import { manifest } from "../system/own-package.js";
 
-/** `log` gives the end of the stderr of an HTTP server that we started. */
-export type Address = { endpoint: Endpoint; log?(): string } | { command: string[]; cwd: string };
+export type Address = ({ endpoint: Endpoint } | { command: string[]; cwd: string }) & {
+  /** The end of the stderr of an HTTP server that we started. */
+  log?(): string;
+  /** What to try when a tool is missing or forbidden. */
+  scopeAdvice?: string;
+};
 
 export type Answerer = (question: ElicitRequest["params"]) => Promise<ElicitResult>;
 
@@ -45,11 +50,18 @@ function transportTo(address: Address): { transport: Transport; log(): string } 
 const rootCause = (error: unknown): unknown =>
   error instanceof Error && error.cause ? rootCause(error.cause) : error;
 
-export function failure(what: string, error: unknown, log: string): StepError {
+export function failure(
+  what: string,
+  error: unknown,
+  log: string,
+  scopeAdvice?: string,
+): StepError {
   const { status } = error as { status?: number };
   const cause = rootCause(error);
   const lines = [`${what}: ${messageOf(error)}${cause === error ? "" : ` (${messageOf(cause)})`}`];
   if (status === 401) lines.push('Send a valid token: --header "Authorization: Bearer TOKEN".');
+  if (scopeAdvice && (status === 403 || error instanceof InsufficientScopeError))
+    lines.push(scopeAdvice);
   if (log) lines.push("The server's stderr:", log);
   return new StepError(lines.join("\n"));
 }
@@ -73,7 +85,7 @@ export async function withConnection<T>(
     stage = "The request failed";
     return await work({ client, log });
   } catch (error) {
-    throw error instanceof CommandError ? error : failure(stage, error, log());
+    throw error instanceof CommandError ? error : failure(stage, error, log(), address.scopeAdvice);
   } finally {
     if (transport instanceof StreamableHTTPClientTransport) {
       // A legacy session that cannot be ended expires by itself.

@@ -6,6 +6,8 @@ import { interruption } from "../system/interrupt.js";
 
 export const SEARCH_TOOL = "search_tools";
 const JOB_TOOL = "get_job";
+/** The SDK's client reports each question as progress, in words that the server never sent. */
+const SDK_ROUND = /^Fulfilling input required by '/;
 const JOB_PAUSE_MS = 200;
 /** The longest that a timer can wait. A call ends at the server's deadline, or with Ctrl-C. */
 const NO_DEADLINE_MS = 2 ** 31 - 1;
@@ -24,7 +26,12 @@ function outputOf({ structuredContent, content: [first] }: CallToolResult): Json
 }
 
 /** A listed tool, or one that tool search finds by its name. */
-export async function findTool(client: Client, listed: Tool[], name: string): Promise<Tool> {
+export async function findTool(
+  client: Client,
+  listed: Tool[],
+  name: string,
+  scopeAdvice: string = "",
+): Promise<Tool> {
   let candidates = listed;
   if (!listed.some((tool) => tool.name === name) && hasToolSearch(listed)) {
     const search = { name: SEARCH_TOOL, arguments: { query: name } };
@@ -36,7 +43,9 @@ export async function findTool(client: Client, listed: Tool[], name: string): Pr
   if (tool) return tool;
   const names = candidates.map((candidate) => candidate.name);
   const some = names.slice(0, 20).join(", ") + (names.length > 20 ? " and more" : "");
-  throw new UsageError(`The server has no tool "${name}". It has: ${some || "none"}.`);
+  throw new UsageError(
+    `The server has no tool "${name}". It has: ${some || "none"}.\n${scopeAdvice}`.trim(),
+  );
 }
 
 export interface CallEvents {
@@ -51,10 +60,13 @@ export async function callToEnd(
   { tool, args }: { tool: Tool; args: JsonObject },
   { onProgress, onJob }: CallEvents,
 ): Promise<{ ok: boolean; result: CallToolResult }> {
+  function onprogress(progress: Progress): void {
+    if (!SDK_ROUND.test(progress.message ?? "")) onProgress(progress);
+  }
   const send = (toolDefinition: Tool, sent: JsonObject): Promise<CallToolResult> =>
     client.callTool(
       { name: toolDefinition.name, arguments: sent },
-      { toolDefinition, onprogress: onProgress, signal: interruption, timeout: NO_DEADLINE_MS },
+      { toolDefinition, onprogress, signal: interruption, timeout: NO_DEADLINE_MS },
     );
   const jobTool = listed.find(({ name }) => name === JOB_TOOL);
   let result = await send(tool, args);

@@ -18,6 +18,8 @@ export interface Project {
   command: string[];
   transports: readonly Transport[];
   auth: "token" | "oauth" | "login" | "none";
+  /** What the throwaway token of `token` auth holds. */
+  scopes?: string[];
   store: string;
   /** What its author still has to do before real users can sign in. */
   signInTodo?: string[];
@@ -49,7 +51,7 @@ const answers = (url: URL): Promise<boolean> =>
 
 type Cleanups = (() => unknown)[];
 
-async function credentials({ auth }: Project, url: string, cleanups: Cleanups) {
+async function credentials({ auth, scopes }: Project, url: string, cleanups: Cleanups) {
   if (auth === "none") return {};
   if (auth === "login") {
     const { signIn, startProvider } = await import("./throwaway-login.js");
@@ -59,7 +61,8 @@ async function credentials({ auth }: Project, url: string, cleanups: Cleanups) {
   }
   if (auth === "token") {
     const token = randomBytes(32).toString("base64url");
-    return { token, env: { MCP_AUTH_TOKENS: `mcp-gen:${token}` } };
+    const granted = scopes?.length ? { MCP_TOKEN_SCOPES: `mcp-gen=${scopes.join(" ")}` } : {};
+    return { token, env: { MCP_AUTH_TOKENS: `mcp-gen:${token}`, ...granted } };
   }
   const { startIssuer } = await import("./issuer.js");
   const issuer = await startIssuer();

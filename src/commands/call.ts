@@ -49,7 +49,7 @@ export function call(request: CallRequest, options: CallOptions): Promise<CallRe
   return reach(options, (address) =>
     withConnection(address, options.answer, async ({ client, log }) => {
       const listed = await listTools(client);
-      const tool = await findTool(client, listed, request.tool);
+      const tool = await findTool(client, listed, request.tool, address.scopeAdvice);
       const prepared = prepare(tool, request);
       if (options.dryRun) return { ok: true, ...prepared };
       options.onPrepared(prepared);

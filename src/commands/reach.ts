@@ -15,6 +15,8 @@ export interface ServerOptions {
   /** With neither of these two, it is the project around `cwd`. */
   command?: string[];
   endpoint?: Endpoint;
+  /** What the caller holds when this project is started over HTTP. Over stdio it holds all. */
+  scopes?: string[];
   notify(message: string): void;
 }
 
@@ -32,7 +34,7 @@ export async function reach<T>(
   options: ServerOptions,
   work: (address: Address) => Promise<T>,
 ): Promise<T> {
-  const { cwd, command, endpoint } = options;
+  const { cwd, command, endpoint, scopes } = options;
   if (endpoint) return work({ endpoint });
   if (command) return work({ command, cwd });
   const project = findProject(cwd, manifests);
@@ -48,13 +50,18 @@ export async function reach<T>(
   }
   // A throwaway token names the same user every time, which a throwaway issuer would not.
   const auth = runnable.auth === "none" ? "none" : "token";
-  return inSandbox({ ...runnable, auth }, async (sandbox) => {
+  if (auth === "none" && scopes?.length) {
+    throw new UsageError("--scope needs auth: without it, no caller over HTTP holds a scope.");
+  }
+  return inSandbox({ ...runnable, auth, scopes }, async (sandbox) => {
     // An empty setting gives way to .env.
     const server = await sandbox.startHttp(process.env.MCP_STORE_URL ?? "");
     await server.ready(patience.timeout).catch((error: unknown) => {
       throw failure("Cannot start the server", error, server.stderr());
     });
     const { url, headers, stderr } = server;
-    return work({ endpoint: { url: new URL(url), headers }, log: stderr });
+    const scopeAdvice =
+      auth === "token" ? "If it is only for callers with a scope, add --scope NAME." : undefined;
+    return work({ endpoint: { url: new URL(url), headers }, log: stderr, scopeAdvice });
   });
 }

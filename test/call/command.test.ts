@@ -26,6 +26,13 @@ export const wipe = defineTool({
   confirm: () => "Really wipe it?",
   run: async () => "wiped",
 });
+export const audit = defineTool({
+  name: "audit",
+  description: "For admins.",
+  effect: "read",
+  scopes: ["admin", "books:read"],
+  run: async () => "in order",
+});
 export const slow = defineTool({
   name: "slow",
   description: "Take a while.",
@@ -99,7 +106,11 @@ test("an unlisted tool is reached, and runs only once it is confirmed", async ()
     exitCode: 1,
     stderr: expect.stringContaining("Pass --yes"),
   });
-  expect(await run("call wipe --yes")).toMatchObject({ exitCode: 0, stdout: "wiped" });
+  expect(await run("call wipe --yes")).toMatchObject({
+    exitCode: 0,
+    stdout: "wiped",
+    stderr: expect.not.stringContaining("…"),
+  });
   for (const [key, exitCode] of [
     [enter, 1],
     ["y", 0],
@@ -120,12 +131,16 @@ test("a job is followed to its end, with its progress and its question", async (
   await user.on('"copies": 4');
 });
 
-test("a project with HTTP alone is built and started, and keeps its data between calls", async () => {
+test("a project with HTTP alone is built and started, and keeps its data, and takes scopes", async () => {
   const http = await project(["--transport", "http", "--auth", "oauth"]);
   expect((await run("call count zip=a by=1", http)).stderr).toContain("npm run build");
   const second = await run("call count zip=a by=1", http);
   expect(second.stderr).not.toContain("npm run build");
   expect(JSON.parse(second.stdout).total).toBe(2);
+
+  expect((await run("call audit", http)).stderr).toContain("add --scope NAME");
+  expect((await run("call audit --scope admin --scope books:read", http)).stdout).toBe("in order");
+  expect((await run("list --scope admin -- node server.js", http)).exitCode).toBe(2);
 });
 
 test("any server can be named by its command, also one of the legacy era", async () => {
