@@ -5,7 +5,8 @@ import { expect, test } from "vitest";
 import { settings as httpSettings } from "../templates/typescript/project/src/runtime/http/settings.js";
 import { settings } from "../templates/typescript/project/src/runtime/engine/settings.js";
 import { schema as loginSettings } from "../templates/typescript/project/src/runtime/login/settings.js";
-import { write } from "./generator/support.js";
+import { generateGo, inProject, lacksGo } from "./go/support.js";
+import { editJson, read as readIn, write } from "./generator/support.js";
 import { connect } from "./runtime/process.js";
 import { createMcpServer, mcpGen, repository, scratch } from "./support/cli.js";
 import { generate, script } from "./support/project.js";
@@ -20,6 +21,31 @@ const manual = Object.values(pages).join("\n");
 const all = (text, pattern) => [...new Set(text.match(pattern))];
 const flagsIn = (text) => all(text, /(?<![\w-])--[a-z][a-z-]*/g);
 
+const blocksIn = (text, tag) =>
+  [...text.matchAll(new RegExp(`^\`\`\`${tag}\\n([^]*?)^\`\`\``, "gm"))].map(([, code]) => code);
+const isOfView = (path) => path.startsWith("src/views/");
+
+/** The TypeScript samples, as pairs of path and code. */
+function samplesIn(text) {
+  const samples = new Map();
+  for (const code of blocksIn(text, "tsx?")) {
+    const path = /^\/\/ (\S+\.tsx?)\n/.exec(code)?.[1];
+    expect(path, `This sample does not start with its path:\n${code}`).toBeDefined();
+    expect(samples.get(path) ?? code).toBe(code);
+    samples.set(path, code);
+  }
+  return [...samples];
+}
+
+function writeSamples(root, samples) {
+  expect(samples).not.toEqual([]);
+  for (const [path, code] of samples) {
+    write(root, path, code);
+    const [, folder, name] = /^(src\/(?:tools|resources|prompts))\/(.+)\.ts$/.exec(path) ?? [];
+    if (folder) appendFileSync(join(root, folder, "index.ts"), `export * from "./${name}.js";\n`);
+  }
+}
+
 const billing = `export class Billing {
   constructor(readonly url: string) {}
   async find(customer: string, _signal: AbortSignal): Promise<string | undefined> { return customer; }
@@ -33,18 +59,10 @@ test("the code samples compile and pass their test, and the file resource stays 
     "--tools none --store postgres --auth login --with subscriptions".split(" "),
   );
   write(root, "src/billing.ts", billing);
-  const samples = new Map();
-  for (const [, code] of manual.matchAll(/^```ts\n([^]*?)^```/gm)) {
-    const path = /^\/\/ (\S+\.ts)\n/.exec(code)?.[1];
-    expect(path, `This sample does not start with its path:\n${code}`).toBeDefined();
-    expect(samples.get(path) ?? code).toBe(code);
-    samples.set(path, code);
-  }
-  for (const [path, code] of samples) {
-    write(root, path, code);
-    const [, folder, name] = /^(src\/(?:tools|resources|prompts))\/(.+)\.ts$/.exec(path) ?? [];
-    if (folder) appendFileSync(join(root, folder, "index.ts"), `export * from "./${name}.js";\n`);
-  }
+  writeSamples(
+    root,
+    samplesIn(manual).filter(([path]) => !isOfView(path)),
+  );
   await script(root, "build");
   expect(await script(root, "test")).toMatch(/Tests +4 passed/);
 
@@ -71,6 +89,45 @@ test("the code samples compile and pass their test, and the file resource stays 
   ]) {
     await expect(read(path)).rejects.toThrow(/not found/i);
   }
+});
+
+test("the samples of views, and of a project's AGENTS.md, compile", async () => {
+  const root = await generate(["--with", "views", "--transport", "stdio", "--store", "memory"]);
+  writeSamples(root, samplesIn(readIn(root, "AGENTS.md")));
+  // In a folder of their own, since TypeScript passes over a main.tsx beside a main.ts.
+  const views = samplesIn(manual).filter(([path]) => isOfView(path));
+  writeSamples(
+    root,
+    views.map(([path, code], index) => [path.replace("/orders/", `/sample-${index}/`), code]),
+  );
+  editJson(root, "tsconfig.json", ({ compilerOptions }) =>
+    Object.assign(compilerOptions, { jsx: "react-jsx", jsxImportSource: "preact" }),
+  );
+  await script(root, "typecheck");
+});
+
+test.skipIf(lacksGo())("the Go samples compile", { timeout: 600_000 }, async () => {
+  const root = await generateGo("--tools none --store memory --module example.com/a".split(" "));
+  const head = 'package tools\nimport ("context"; "example.com/a/internal/runtime/kit")\n';
+  write(root, "internal/tools/samples.go", head + blocksIn(manual, "go").join("\n"));
+  await inProject(root, ["go", "build", "./internal/tools"]);
+});
+
+test.each(Object.keys(pages))("no sample in %s escapes the tests", (name) => {
+  const tags = (pages[name].match(/^\s*(```|~~~).*/gm) ?? [])
+    .filter((_, index) => index % 2 === 0)
+    .map((fence) => fence.replace(/^\n*```/, ""));
+  const known = ["ts", "tsx", "go", "sh", "console", "text"];
+  // test/mount runs the recipes of this page, and finds each by the path in its first line.
+  if (name === "docs/deploying.md") known.push("js");
+  expect(tags.filter((tag) => !known.includes(tag))).toEqual([]);
+  for (const code of blocksIn(pages[name], "js")) expect(code).toMatch(/^\/\/ \S+\.m?js/);
+});
+
+test("the README links to every page, and the manual stays under 150 KB", () => {
+  const unlinked = (name) => name !== "README.md" && !pages["README.md"].includes(`(${name})`);
+  expect(Object.keys(pages).filter(unlinked)).toEqual([]);
+  expect(Buffer.byteLength(manual)).toBeLessThan(150_000);
 });
 
 test("the documented flags are the real ones", async () => {
