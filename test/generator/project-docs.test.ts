@@ -1,6 +1,9 @@
 // A generated project's README, DEVELOPING.md and AGENTS.md against the project that they are in.
 import { expect, test } from "vitest";
 import { authorsFiles, managedFiles } from "../../src/targets/typescript/managed.js";
+import { mcpGen } from "../support/cli.js";
+import { generate } from "../support/project.js";
+import { read, write } from "./support.js";
 
 const defaults = {
   packageName: "a",
@@ -74,4 +77,23 @@ test.each(projects)("the documents describe the project %j", (given) => {
   for (const [words, applies] of Object.entries(namedOnlyIf)) {
     expect(text.includes(words), words).toBe(applies);
   }
+});
+
+test("an import adds src/apis to AGENTS.md, unless that was edited", async () => {
+  const operation = { operationId: "getA", responses: { 200: { description: "A" } } };
+  const document = JSON.stringify({
+    openapi: "3.0.0",
+    info: { title: "Pets", version: "1" },
+    servers: [{ url: "http://127.0.0.1" }],
+    paths: { "/a": { get: operation } },
+  });
+  async function afterImport(own) {
+    const cwd = await generate(["--tools", "none"]);
+    write(cwd, "api.json", document);
+    if (own) write(cwd, "AGENTS.md", own);
+    expect((await mcpGen(["import-openapi", "api.json"], { cwd })).exitCode).toBe(0);
+    return read(cwd, "AGENTS.md");
+  }
+  expect(await afterImport()).toContain("src/apis/");
+  expect(await afterImport("Mine.\n")).toBe("Mine.\n");
 });

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { UsageError } from "../../core/errors.js";
 import { parseObject } from "../../core/json.js";
 import { mergeJson, mergeRules } from "../../project/merge.js";
-import type { Project } from "../../project/project.js";
+import { type Project, readPristine } from "../../project/project.js";
 import { type ManagedFiles, syncManaged, type Versions } from "../../project/sync.js";
 import { manifest } from "../../system/own-package.js";
 import { formatSource, reformat } from "./format.js";
@@ -67,5 +67,11 @@ export async function addUpstream(project: Project): Promise<void> {
     );
   }
   project.answers.openapi = true;
-  await syncManaged(project, managed, (path) => path.startsWith("src/runtime/upstream/"));
+  // AGENTS.md now names src/apis. An edited one waits for `upgrade`, which can report a conflict.
+  const isUnedited = project.files.read("AGENTS.md") === readPristine(project).get("AGENTS.md");
+  await syncManaged(
+    project,
+    managed,
+    (path) => path.startsWith("src/runtime/upstream/") || (path === "AGENTS.md" && isUnedited),
+  );
 }
