@@ -29,7 +29,9 @@ describe.each(eras)("confirmation (%s)", (era) => {
       answer: () => ({ action }),
       tools: [tool("idempotent", run, confirming)],
     });
-    await expect(client.call("work", { id: 1 })).rejects.toThrow("did not confirm");
+    const { message } = await client.call("work", { id: 1 }).catch((error) => error);
+    expect(message).toContain("did not confirm");
+    expect(message.includes("got no answer")).toBe(action === "cancel");
     expect(run).not.toHaveBeenCalled();
     expect((await client.listTools()).tools[0].annotations.destructiveHint).toBe(true);
   });

@@ -146,6 +146,31 @@ it.each(eras)("ctx.ask works over a connection, without Tasks (%s)", async (era)
   expect(await client.call("work")).toEqual({ status: "completed", result: { n: 3 } });
 });
 
+describe.each(eras)("an answer that breaks the form's rules (%s)", (era) => {
+  const form = z.object({ n: z.int().refine((n) => n % 2 === 0, "Must be even") });
+  const tools = [
+    tool("read", (_, ctx) => ctx.ask("How many?", form), { output, longRunning: true }),
+  ];
+  const saying = (n) => ({ action: "accept", content: { n } });
+
+  it("is asked for again, with the reason", async () => {
+    const answer = vi.fn(() => saying(4)).mockReturnValueOnce(saying(3));
+    const client = await testClient({ era, tools, answer });
+    expect((await client.call("work")).result).toEqual({ n: 4 });
+    expect(answer.mock.calls.map(([{ message }]) => message)).toEqual([
+      "How many?",
+      "How many?\n\nThat answer was not accepted. n: Must be even",
+    ]);
+  });
+
+  it("ends the job the fifth time", async () => {
+    const answer = vi.fn(() => saying(3));
+    const client = await testClient({ era, tools, answer });
+    await expect(client.call("work")).rejects.toThrow(/5 answers.*n: Must be even/);
+    expect(answer).toHaveBeenCalledTimes(5);
+  });
+});
+
 it("a legacy call that the SDK serves is cancelled through another replica", async () => {
   let signal;
   const tools = [tool("read", (_, ctx) => aborted((signal = ctx.signal)))];

@@ -109,7 +109,7 @@ describe("a client with Tasks", () => {
       const { inputRequests } = await reach(taskId, "input_required");
       const [[key, request]] = Object.entries(inputRequests);
       expect(request.params).toMatchObject({
-        message: "How many?",
+        message: expect.stringMatching(/^How many\?/),
         requestedSchema: { required: ["n"] },
       });
       await send("tasks/update", { taskId, inputResponses: { [key]: response } });

@@ -3,7 +3,7 @@ import type { ToolContext } from "../../api/context.js";
 import { MidwayError, NotWritten, OutcomeUnknown, ToolError } from "../../api/errors.js";
 import { randomId } from "../../store/ids.js";
 import { StoreUnavailable, type Write } from "../../store/store.js";
-import type { Answer } from "../client.js";
+import type { Answer, Question } from "../client.js";
 import type { RunningTask } from "../engine.js";
 import { Stopped, type Execution } from "../execution.js";
 import { errorResult, Refusal } from "../refusal.js";
@@ -15,6 +15,8 @@ import { keysOf, putTask, type Mail, type Note, type TaskRecord } from "./record
 
 /** How often an attempt publishes its progress and looks for a cancel or an answer. */
 const SYNC_MS = 500;
+/** A client that answers by itself would otherwise repeat a wrong answer until the deadline. */
+const MAX_WRONG_ANSWERS = 5;
 
 /** One attempt at a task, in the process that holds its claim. */
 export class TaskAttempt implements RunningTask {
@@ -108,10 +110,29 @@ export class TaskAttempt implements RunningTask {
       const message = `${this.task.tool} has a question for the user, and this client has not offered a way to ask it (MCP elicitation). It stopped there, and what it did before is not undone.`;
       throw new MidwayError(message);
     }
+    let mistakes = "";
+    for (let tries = 0; tries < MAX_WRONG_ANSWERS; tries++) {
+      // A form cannot show every rule of its schema, so the user is told which one they broke.
+      const message = mistakes
+        ? `${question}\n\nThat answer was not accepted. ${mistakes}`
+        : question;
+      const answer = await this.#answerTo(request.engine.questionOf(shortText(message), form));
+      if (answer?.action !== "accept") return undefined;
+      const parsed = await form.safeParseAsync(answer.content ?? {});
+      if (parsed.success) return parsed.data;
+      mistakes = parsed.error.issues
+        .map(({ path, message }) => (path.length ? `${path.join(".")}: ${message}` : message))
+        .join("; ");
+    }
+    throw new MidwayError(
+      `${this.task.tool} got ${MAX_WRONG_ANSWERS} answers that do not fit its question (${mistakes}). It stopped there, and what it did before is not undone.`,
+    );
+  };
+
+  async #answerTo(params: Question): Promise<Partial<Answer> | null> {
     const key = randomId();
     const { signal } = this.execution;
     const questions = (this.#note.questions ??= {});
-    const params = request.engine.questionOf(shortText(question), form);
     questions[key] = { method: "elicitation/create", params };
     this.#unpublished = true;
     queueMicrotask(() => void this.sync()); // after any questions asked together with this one
@@ -124,9 +145,6 @@ export class TaskAttempt implements RunningTask {
     this.#waiting.delete(key);
     delete questions[key];
     this.execution.throwIfStopped();
-
-    if (answer?.action !== "accept") return undefined;
-    const parsed = await form.safeParseAsync(answer.content ?? {});
-    return parsed.success ? parsed.data : this.#ask(question, form);
-  };
+    return answer;
+  }
 }

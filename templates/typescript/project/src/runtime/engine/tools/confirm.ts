@@ -38,7 +38,12 @@ export async function confirm(call: CheckedCall): Promise<void> {
       requestedSchema: CONFIRMATION_FORM,
     });
   }
-  if (answer?.action !== "accept" || answer.content?.confirm !== true) {
+  if (!answer || answer.action === "cancel") {
+    const reason =
+      "The user did not confirm: the question got no answer. They may have closed it, or never seen it if this client runs unattended. Nothing was done.";
+    throw new Refusal("declined", reason);
+  }
+  if (answer.action !== "accept" || answer.content?.confirm !== true) {
     throw new Refusal("declined", "The user did not confirm. Nothing was done.");
   }
   call.confirmed = true;
