@@ -38,10 +38,22 @@ function withinUnions(issue: Issue): Issue[] {
   const [nearest] = issue.errors
     .filter((branch) => !hasWrongType(branch))
     .sort((a, b) => mistakesIn(a) - mistakesIn(b));
-  if (!nearest) return [issue];
+  if (!nearest) return [{ ...issue, message: alternatives(issue) }];
   return nearest.flatMap((inner) =>
     withinUnions({ ...inner, path: [...issue.path, ...inner.path] }),
   );
+}
+
+/** What each branch of a union has against the value as a whole. */
+function alternatives(union: z.core.$ZodIssueInvalidUnion): string {
+  const messages = union.errors.flatMap((branch) => {
+    const issue = branch.find(({ path }) => path.length === 0);
+    return issue ? withinUnions(issue).filter(({ path }) => path.length === 0) : [];
+  });
+  const distinct = [...new Set(messages.map(({ message }) => message))];
+  const listed = distinct.slice(0, MAX_ISSUES);
+  if (distinct.length > MAX_ISSUES) listed.push(`one of ${distinct.length - MAX_ISSUES} more`);
+  return listed.join("; or ").replaceAll("Invalid input: ", "") || union.message;
 }
 
 function mistakesIn(issues: Issue[]): number {

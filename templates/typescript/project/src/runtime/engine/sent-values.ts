@@ -50,11 +50,12 @@ export function fromText(args: Arguments, schema: JsonSchema, settings: Settings
       );
     }
     if (!isObject(value)) return value;
-    const { properties = {} } = branchFor(value, expected);
+    const { properties = {}, additionalProperties } = branchFor(value, expected);
+    const others = typeof additionalProperties === "object" ? additionalProperties : undefined;
     const copy: Arguments = {};
     for (const [key, field] of Object.entries(value)) {
       if (key === "__proto__" || key === RENAMED_PROTO) throw protoKey();
-      const declared = Object.hasOwn(properties, key) ? properties[key] : undefined;
+      const declared = Object.hasOwn(properties, key) ? properties[key] : others;
       copy[key] = convert(field, declared as JsonSchema, [...path, key]);
     }
     return copy;
@@ -79,11 +80,28 @@ export function allowsNull(schema: JsonSchema): boolean {
   return schema.anyOf?.some(allowsNull) ?? schema.type === "null";
 }
 
-/** The one branch of a schema that is for arrays, or for objects, as `value` is. */
+/** The one branch of a schema that `value`, an array or an object, can be meant for. */
 function branchFor(value: object, schema: JsonSchema): JsonSchema {
   const wanted = Array.isArray(value) ? "array" : "object";
-  const fitting = (schema.anyOf ?? [schema]).filter(({ type }) => type === wanted);
+  let fitting = branchesOf(schema).filter(({ type }) => type === wanted);
+  if (fitting.length > 1 && isObject(value)) {
+    fitting = fitting.filter((branch) => mayBeFor(value, branch));
+  }
   return fitting.length === 1 ? fitting[0]! : {};
+}
+
+function branchesOf(schema: JsonSchema): JsonSchema[] {
+  return schema.anyOf?.flatMap(branchesOf) ?? [schema];
+}
+
+/** A branch is ruled out by a required field that is missing, or by another tag, such as a `kind`. */
+function mayBeFor(value: Arguments, { properties = {}, required = [] }: JsonSchema): boolean {
+  return required.every((key) => {
+    if (!Object.hasOwn(value, key)) return false;
+    const field = (properties[key] ?? {}) as JsonSchema;
+    const tags = "const" in field ? [field.const] : field.enum;
+    return tags?.some((tag) => tag === value[key] || String(tag) === value[key]) ?? true;
+  });
 }
 
 /** Undefined if the text is no JSON, is a JSON string, or is a number that cannot be held exactly. */

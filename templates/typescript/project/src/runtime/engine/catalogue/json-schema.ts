@@ -178,6 +178,12 @@ function loosenString(def: z.core.$ZodStringDef, json: JsonSchema, side: Side): 
     delete json.format;
     if (isNamed && side === "input") json.description ??= `Format: ${format}`;
   }
+  // The model can still read a pattern that validators would get wrong.
+  const own = checks.filter((check) => "format" in check && check.format === "regex");
+  if (side === "input" && own.length > (json.pattern ? 1 : 0)) {
+    const patterns = own.map((check) => String((check as z.core.$ZodCheckRegexDef).pattern));
+    json.description ??= `Must match ${patterns.join(" and ")}`;
+  }
   if (isRewritten || side === "output") {
     delete json.minLength;
     delete json.maxLength;
