@@ -105,6 +105,46 @@ test("data files, workers, log transports and workspace packages work without th
   await vi.waitFor(() => expect(client.log).toMatch(/src.{1,2}tools.{1,2}throws\.ts:9:/));
 });
 
+test("workers and CommonJS packages work alike in tests and in the build", async () => {
+  const root = await generate(small);
+  write(root, "../node_modules/old-style/package.json", '{ "name": "old-style" }');
+  // Node cannot tell from this text which names it exports.
+  write(root, "../node_modules/old-style/index.js", 'module.exports = (() => ({ a: "A" }))();');
+  editJson(root, "package.json", (json) => (json.dependencies = { "old-style": "*" }));
+  addTool(root, "named", 'import all, { a } from "old-style";', "return a + all.a;");
+  write(root, "src/fail.ts", '\n\nexport const fail = (): Error => new Error("here");');
+  write(
+    root,
+    "src/work.ts",
+    `import { parentPort } from "node:worker_threads"; import { fail } from "./fail.js";
+    if (parentPort) parentPort.postMessage(fail().stack);
+    else process.send!(fail().stack!, () => process.disconnect());`,
+  );
+  const imports =
+    'import { fork } from "node:child_process"; import { once } from "node:events"; import { Worker } from "node:worker_threads";';
+  for (const [name, start] of Object.entries({ thread: "new Worker", forked: "fork" })) {
+    const child = `${start}(new URL("../work.js", import.meta.url))`;
+    addTool(root, name, imports, `return (await once(${child}, "message"))[0];`);
+  }
+  const expected = { named: "AA", thread: "fail.ts:3:", forked: "fail.ts:3:" };
+
+  write(
+    root,
+    "test/alike.test.ts",
+    `import { expect, test } from "vitest"; import { testClient } from "../src/runtime/testing.js";
+    test.each(${JSON.stringify(Object.entries(expected))})("%s", async (name, text) => {
+      expect(await (await testClient({})).call(name, {})).toContain(text);
+    });`,
+  );
+  expect(await script(root, "test", ["alike"])).toMatch(/Tests +3 passed/);
+
+  await build(root);
+  const client = await connect([join(root, "build/index.js")]);
+  for (const [name, text] of Object.entries(expected)) {
+    expect(await client.text(name), client.log).toContain(text);
+  }
+});
+
 test("what the build cannot carry fails it, by name", async () => {
   const root = await generate(small);
   write(root, "src/tools/server.pem", "secret");

@@ -22,6 +22,7 @@ const onlyOnNode = [
   "scripts/dev",
   "scripts/project.js",
   "scripts/publish",
+  "scripts/testing/",
   "rolldown.config.js",
   "DEVELOPING.md",
   ".env.example",

@@ -1,10 +1,11 @@
 // Building moves code away from the files that it names by its own place. This gives each module
 // its old place back, copies its data to build/files/ and builds the scripts that it starts.
-import { cpSync, existsSync, statSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { fromRoot, isFromRegistry, isWithin, manifestOf, packageOf, root } from "../project.js";
 import { filesToCopy } from "./copies.js";
 import { analyze, calleeOf, textOf } from "./references.js";
+import { starterOf } from "./stack-traces.js";
 
 const LOCATE = JSON.stringify(join(import.meta.dirname, "locate.js"));
 
@@ -14,12 +15,20 @@ const KNOWS_THE_BUILD = /^(src\/(index\.ts$|handler\.ts$|runtime\/)|scripts\/bun
 /** A script that goes to one of these is wanted as text, and is not run. */
 const READS = /^(readFile|readdir|createReadStream|open|stat|copyFile|cp)(Sync)?$/;
 
+/** Code that starts a thread or a process, or that runs as one. */
+const RUNS_APART = /worker_threads|child_process/;
+
 export function files() {
   /** By path in build/files/, the file to copy there. */
   const copies = new Map();
+  /** The chunks of the scripts that run in a thread or process of their own. */
+  const started = new Set();
   return {
     name: "files",
-    buildStart: () => copies.clear(),
+    buildStart() {
+      copies.clear();
+      started.clear();
+    },
     transform: {
       filter: {
         id: /\.[cm]?[jt]sx?$/,
@@ -28,10 +37,16 @@ export function files() {
       handler(code, id) {
         if (!isAbsolute(id) || KNOWS_THE_BUILD.test(fromRoot(id))) return null;
         const program = this.parse(code, { lang: /\.[cm]?(tsx?|jsx?)$/.exec(id)[1] });
-        const edited = rewrite(this, code, program, resolve(id), copies);
+        const edited = rewrite(this, code, program, resolve(id), { copies, started });
         // No edit adds a line, so the lines of a stack trace stay right.
         return edited === code ? null : { code: edited, map: null };
       },
+    },
+    generateBundle(_options, output) {
+      for (const name of new Set([...started].map((chunk) => this.getFileName(chunk)))) {
+        const fileName = name.replace(/js$/, "start.js");
+        this.emitFile({ type: "asset", fileName, source: starterOf(output[name]) });
+      }
     },
     writeBundle({ dir }) {
       for (const [name, file] of copies) {
@@ -41,7 +56,7 @@ export function files() {
   };
 }
 
-function rewrite(bundler, code, program, id, copies) {
+function rewrite(bundler, code, program, id, { copies, started }) {
   const home = isWithin(join(root, "src"), id) ? root : packageOf(id);
   const { nodes, anchors, references } = analyze(program, id);
   const isModule = program.body.some(({ type }) => /^(Import|Export)/.test(type));
@@ -67,7 +82,10 @@ function rewrite(bundler, code, program, id, copies) {
     const script = !READS.test(calleeOf(parent)) && scriptAt(path);
     if (script) {
       const chunk = bundler.emitFile({ type: "chunk", id: script });
-      wrap(node, parent, `${locate}.script(`, `, import.meta.ROLLUP_FILE_URL_${chunk})`);
+      const runsApart = RUNS_APART.test(code) || RUNS_APART.test(readFileSync(script, "utf8"));
+      if (runsApart) started.add(chunk);
+      const url = `import.meta.ROLLUP_FILE_URL_${chunk}`;
+      wrap(node, parent, `${locate}.${runsApart ? "starter" : "script"}(`, `, ${url})`);
       continue;
     }
     if (path === root) {

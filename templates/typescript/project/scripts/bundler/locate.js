@@ -27,6 +27,11 @@ export function script(place, builtUrl) {
   return inFormOf(place, fileURLToPath(builtUrl));
 }
 
+/** The same behind a file that turns source maps on, for a new thread or process. */
+export function starter(place, builtUrl) {
+  return script(place, builtUrl.replace(/js$/, "start.js"));
+}
+
 function inFormOf(place, path) {
   if (place instanceof URL) return pathToFileURL(path);
   return place.startsWith("file:") ? pathToFileURL(path).href : path;

@@ -7,6 +7,17 @@ process.setSourceMapsEnabled?.(true);
 await import("./main.js");
 `;
 
+/** Each thread and process must ask for itself. This does so, and then stands in for the chunk. */
+export function starterOf({ fileName, exports }) {
+  return [
+    "process.setSourceMapsEnabled?.(true);",
+    `const script = await import(${JSON.stringify(`./${fileName}`)});`,
+    ...exports
+      .map((name) => JSON.stringify(name))
+      .map((name, index) => `const _${index} = script[${name}]; export { _${index} as ${name} };`),
+  ].join("\n");
+}
+
 export function stackTraces() {
   return {
     name: "stack-traces",
