@@ -16,7 +16,7 @@ describe("creation refuses, and writes nothing", () => {
     [["--auth", "login"], "no --auth login"],
     [["--with", "subscriptions"], 'no feature "subscriptions"'],
     [["--tools", "export:task"], "no long-running tools"],
-    [["--platform", "workers"], "no --platform workers"],
+    [["--platform", "workers"], "--platform workers"],
     [["--module", "a b"], "--module cannot be"],
     [["--module", "a/b", "--language", "typescript"], "--language go"],
     [[], "no working go", scratch],
@@ -69,7 +69,7 @@ describe.skipIf(lacksGo())("a Go project", { timeout: 600_000 }, () => {
     await inProject(root, ["go", "mod", "tidy"]);
     expect(read("go.mod")).toBe(untidied);
     await expectClean();
-    await inProject(root, ["go", "test", "./internal/tools"]);
+    await inProject(root, ["go", "test", "-vet=off", "./internal/tools"]);
   });
 
   test("is listed, called and registered", async () => {

@@ -14,9 +14,6 @@ function checkAnswers(answers: Answers): void {
   if (answers.registryName) {
     throw new UsageError("A Go project has no --registry-name: server.json lists an npm package.");
   }
-  if (answers.platform === "workers") {
-    throw new UsageError("A Go project has no --platform workers. It is one binary.");
-  }
 }
 
 export const go: Target = {
