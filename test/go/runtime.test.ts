@@ -48,13 +48,15 @@ describe.skipIf(lacksGo())("the Go runtime", { timeout: 600_000 }, () => {
     cpSync(new URL("vectors", import.meta.url), join(root, "internal/runtime"), {
       recursive: true,
     });
-    const hasCompiler = await inProject(root, ["cc", "--version"]).catch(() => false);
+    const [compiler] = (await inProject(root, ["go", "env", "CC"])).split(" ");
+    const hasCompiler = await inProject(root, [compiler, "--version"]).catch(() => false);
     const race = hasCompiler && process.env.REQUIRE_GO === "1" ? ["-race"] : [];
-    const output = await inProject(root, ["go", "test", ...race, "./..."], {
+    // project.test.ts runs go vet. Here it would analyse every dependency again, with other flags.
+    const output = await inProject(root, ["go", "test", "-vet=off", ...race, "./..."], {
       VECTORS: join(repository, "spec/vectors"),
       CGO_ENABLED: String(race.length),
     });
-    expect(output.match(/^ok .*\/(kit|host|web|tools)\s/gm)).toHaveLength(4);
+    expect(output.match(/^ok .*\/(kit|kittest|host|settings|web|tools)\s/gm)).toHaveLength(6);
   });
 
   test("reads a .env as people save it, wherever it is started", async () => {
@@ -112,8 +114,11 @@ describe.skipIf(lacksGo())("the Go runtime", { timeout: 600_000 }, () => {
   };
 
   for (const [kind, command] of Object.entries(NAMES)) {
-    test.skipIf(lacks(kind))(`gives ${kind} the names of the vectors`, async () => {
-      const built = await buildGo(await generateGo(["--store", kind]));
+    test.skipIf(lacks(kind))(`names and lists in ${kind} as the format says`, async () => {
+      const project = await generateGo(["--store", kind]);
+      cpSync(new URL("large.go", import.meta.url), join(project, "internal/tools/large.go"));
+      const built = await buildGo(project);
+      let client;
       const database = await startDatabase(kind);
       onTestFinished(() => database.stop());
       const allNames = async () =>
@@ -121,14 +126,15 @@ describe.skipIf(lacksGo())("the Go runtime", { timeout: 600_000 }, () => {
       for (const { feature, namespace, names } of vectors("backend-names").cases) {
         if (feature !== kind) continue;
         const earlier = await allNames();
-        const { output } = await start(built, {
+        client = await start(built, {
           MCP_STORE_URL: database.url,
           MCP_STORE_NAMESPACE: namespace,
           MCP_AUTH_TOKENS: `ann:${tokenOf("ann")}`,
         });
-        await output("create_basket");
+        await client.output("create_basket");
         expect((await allNames()).filter((name) => !earlier.includes(name)).sort()).toEqual(names);
       }
+      expect((await client.output("list_large")).keys).toEqual([..."abcde"]);
     });
   }
 });

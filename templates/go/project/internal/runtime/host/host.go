@@ -174,8 +174,6 @@ func projectRoot() string {
 	return beside
 }
 
-var relativePath = regexp.MustCompile(`^\.\.?([\\/]|$)`)
-
 func identityOf(projectID, transport, storeURL string, declared []string) kit.Identity {
 	isMemory := strings.HasPrefix(strings.ToLower(storeURL), "memory")
 	// Servers on a store that was chosen for them may be replicas, whose settings differ in a deploy.
@@ -197,7 +195,7 @@ func configurationOf(declared []string, getenv func(string) string, workingDir s
 	given := map[string]any{}
 	for _, name := range declared {
 		// "./notes" is another folder for each client that starts the server somewhere else.
-		if value := getenv(name); relativePath.MatchString(value) {
+		if value := getenv(name); settings.IsRelativePath(name, value) {
 			given[name] = filepath.Join(workingDir, value)
 		} else if value != "" {
 			given[name] = value

@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"io"
 	"log/slog"
+	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"example.com/server/internal/runtime/jsonv"
 	"example.com/server/internal/runtime/settings"
 )
 
@@ -63,6 +66,7 @@ var secretPatterns = []struct {
 	pattern           *regexp.Regexp
 }{
 	{"@", "${1}***@", regexp.MustCompile(`(://[^\s/:@"]*:)[^\s/"]+@`)},
+	{"@", "${1}***@", regexp.MustCompile(`(https?://)[\w.~%-]+@`)},
 	{"=", "${1}***", regexp.MustCompile(`([?&#][\w.%\[\]-]+=)[^\s&"'\\]+`)},
 	{"Bearer ", "${1}***", regexp.MustCompile(`\b(Bearer )[\w.~+/=-]{16,}`)},
 	{"Basic ", "${1}***", regexp.MustCompile(`\b(Basic )[\w.~+/=-]{16,}`)},
@@ -88,7 +92,12 @@ func newMask(w io.Writer, values settings.Values) mask {
 		for item := range strings.SplitSeq(value, ",") {
 			for _, secret := range []string{item, item[strings.LastIndex(item, ":")+1:]} {
 				if secret = strings.TrimSpace(secret); len(secret) >= minSecretChars && secret[0] != '.' && secret[0] != '/' {
-					m.secrets = append(m.secrets, []byte(secret))
+					// A line is JSON, and it may quote a URL.
+					quoted := string(jsonv.Encode(secret))
+					spellings := []string{quoted[1 : len(quoted)-1], secret, url.QueryEscape(secret), url.PathEscape(secret)}
+					for _, spelling := range slices.Compact(spellings) {
+						m.secrets = append(m.secrets, []byte(spelling))
+					}
 				}
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 	"strings"
 
 	"example.com/server/internal/runtime/jsonv"
@@ -12,6 +13,8 @@ import (
 )
 
 const maxIssues = 10
+
+var likeKey = regexp.MustCompile(`(?i)^_?(idem|key$)`)
 
 func inputSchema(t reflect.Type) (*schema.Schema, error) {
 	s, err := schema.Input(t)
@@ -52,6 +55,13 @@ func (c *call) readArguments(sent json.RawMessage) error {
 	}
 	if n := jsonv.Len(c.sentKey); n >= minKeyLength && n <= maxKeyLength {
 		return nil
+	}
+	// The key is no part of the author's struct, so the issue would name some other argument as the nearest.
+	wrong, _ := c.invalid.(invalidArguments)
+	for _, issue := range wrong.issues {
+		if issue.Undeclared && len(issue.Path) == 1 && likeKey.MatchString(issue.Path[0]) {
+			return refusef("invalid", `%.64q is not a declared argument. Send the same value as "idempotency_key".`, issue.Path[0])
+		}
 	}
 	refused := refusef("invalid", "idempotency_key must be a string of %d to %d characters, such as a UUID.", minKeyLength, maxKeyLength)
 	if c.invalid != nil { // So that the model can correct all its mistakes in one go.

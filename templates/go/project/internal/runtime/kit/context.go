@@ -79,7 +79,8 @@ func Progress(ctx context.Context, done, total float64, message string) {
 	}
 }
 
-// Attach adds images, audio or files to the result of a tool. One that returns a struct needs [Tool.Media].
+// Attach adds blocks to the result of a tool. For images, audio or files, one that returns a struct
+// needs [Tool.Media].
 func Attach(ctx context.Context, content ...mcp.Content) {
 	f := frameOf(ctx)
 	f.mu.Lock()

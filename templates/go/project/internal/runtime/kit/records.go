@@ -112,7 +112,7 @@ type Page[T any] struct {
 	Cursor string // Empty on the last page.
 }
 
-// List returns one page of records.
+// List returns one page of records. A page that is larger than four of the largest records is an error.
 func List[T any](ctx context.Context, q Query[T]) (page Page[T], err error) {
 	limit := cmp.Or(q.Limit, 100)
 	if limit < 1 || limit > maxPage {
@@ -127,10 +127,12 @@ func List[T any](ctx context.Context, q Query[T]) (page Page[T], err error) {
 		return page, err
 	}
 
+	f := frameOf(ctx)
+	chars, maxChars := 0, largestRecords*f.Settings.MaxRecordChars
+	var lastKept string
 	// One record more than the page holds tells whether another page follows.
-	var last string
 	for batch := limit + 1; ctx.Err() == nil; batch = min(4*batch, maxPage) {
-		entries, err := frameOf(ctx).reader().List(ctx, prefix, after, batch)
+		entries, last, err := f.reader().List(ctx, prefix, after, batch)
 		if err != nil {
 			return Page[T]{}, err
 		}
@@ -139,18 +141,25 @@ func List[T any](ctx context.Context, q Query[T]) (page Page[T], err error) {
 			if err != nil {
 				return Page[T]{}, fmt.Errorf("reading %q: %w", decodeKey(entry.Key), err)
 			}
-			if after = entry.Key; q.Where != nil && !q.Where(value) {
+			if q.Where != nil && !q.Where(value) {
 				continue
 			}
 			if len(page.Keys) == limit {
-				page.Cursor = cursorAfter(last)
+				page.Cursor = cursorAfter(lastKept)
 				return page, nil
 			}
-			page.Keys, page.Values, last = append(page.Keys, decodeKey(entry.Key)), append(page.Values, value), entry.Key
+			// A shorter page would look whole to a caller who expects few records and ignores the cursor.
+			if chars += jsonv.Len(entry.Value); chars > maxChars {
+				return Page[T]{}, midwayf("That is too much to list: a page holds at most %d characters, "+
+					"and only %d of these records fit. Ask for fewer.", maxChars, len(page.Keys))
+			}
+			page.Keys, page.Values = append(page.Keys, decodeKey(entry.Key)), append(page.Values, value)
+			lastKept = entry.Key
 		}
-		if len(entries) < batch {
+		if last == "" {
 			return page, nil
 		}
+		after = last
 	}
 	return Page[T]{}, context.Cause(ctx)
 }

@@ -13,7 +13,7 @@ import (
 const (
 	// turn is how long one transaction may keep the others that want its record waiting.
 	turn = time.Second
-	// largestRecords is how many records of the largest size one transaction may hold.
+	// largestRecords is how many records of the largest size one transaction, or one page, may hold.
 	largestRecords = 4
 )
 

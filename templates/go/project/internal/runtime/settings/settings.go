@@ -2,10 +2,8 @@
 package settings
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"reflect"
@@ -13,37 +11,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/caarlos0/env/v11"
-	"github.com/hashicorp/go-envparse"
 )
-
-// LoadFile adds the settings of a .env file, if there is one, to the environment. What is set
-// there already wins.
-func LoadFile(path string) error {
-	text, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	} else if !utf8.Valid(text) {
-		return fmt.Errorf("cannot read %s: save it as UTF-8", path)
-	}
-	values, err := envparse.Parse(bytes.NewReader(bytes.TrimPrefix(text, []byte("\uFEFF"))))
-	if err != nil {
-		return fmt.Errorf("cannot read %s: %w", path, err)
-	}
-	// Whoever typed mcp_auth=token meant MCP_AUTH.
-	for _, spell := range []func(string) string{strings.Clone, strings.ToUpper} {
-		for name, value := range values {
-			if os.Getenv(spell(name)) == "" {
-				os.Setenv(spell(name), value)
-			}
-		}
-	}
-	return nil
-}
 
 // Values maps the name of each setting that is given, and not empty, to its text.
 type Values map[string]string

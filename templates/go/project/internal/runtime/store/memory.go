@@ -2,12 +2,15 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/google/btree"
 )
+
+const maxMemoryBytes = 64 << 20
 
 type memoryRecord struct {
 	scope string
@@ -17,11 +20,20 @@ type memoryRecord struct {
 
 func (r *memoryRecord) live() bool { return r.expires.IsZero() || time.Now().Before(r.expires) }
 
+// sizeOf is roughly what a record takes on the heap.
+func sizeOf(key, value string) int {
+	if value == "" {
+		return 0
+	}
+	return len(key) + len(value) + 200
+}
+
 func at(scope, key string) *memoryRecord { return &memoryRecord{scope: scope, Entry: Entry{Key: key}} }
 
 type memory struct {
 	mu      sync.Mutex
 	records *btree.BTreeG[*memoryRecord]
+	bytes   int
 }
 
 // NewMemory returns a backend that lives and ends with this process.
@@ -74,6 +86,17 @@ func (m *memory) Commit(_ context.Context, scope string, c Commit) (bool, error)
 			return false, nil
 		}
 	}
+	bytes := m.bytes
+	for _, w := range c.Writes {
+		bytes += sizeOf(w.Key, w.Value)
+		if old, ok := m.records.Get(at(scope, w.Key)); ok {
+			bytes -= sizeOf(old.Key, old.Value)
+		}
+	}
+	if bytes > maxMemoryBytes {
+		return false, fmt.Errorf("%w: memory holds %d bytes, so set MCP_STORE_URL to a database", ErrFull, maxMemoryBytes)
+	}
+	m.bytes = bytes
 	for _, w := range c.Writes {
 		record := &memoryRecord{scope: scope, Entry: Entry{w.Key, w.Value, c.Version}}
 		if w.TTLMs > 0 {
@@ -98,6 +121,7 @@ func (m *memory) Purge(context.Context) (bool, error) {
 			defer m.mu.Unlock()
 			if current, _ := m.records.Get(r); current == r {
 				m.records.Delete(r)
+				m.bytes -= sizeOf(r.Key, r.Value)
 			}
 		}
 		return true

@@ -21,6 +21,8 @@ const (
 	StartupTimeout = 10 * time.Second
 	// PurgeBatch is the most expired records that one statement or script removes.
 	PurgeBatch = 500
+	// BatchBytes is about the most that one List reads, and that a transaction keeps of all it lists.
+	BatchBytes = 8_000_000
 )
 
 var (
@@ -69,7 +71,8 @@ type Commit struct {
 // A Backend is all that a database must provide. Every guarantee is written once, above it.
 type Backend interface {
 	Get(ctx context.Context, scope, key string) (Entry, error)
-	// List returns the first live records with from <= key < to, in byte order.
+	// List returns the first live records with from <= key < to, in byte order. It may stop
+	// after the record that brings their values to BatchBytes.
 	List(ctx context.Context, scope, from, to string, limit int) ([]Entry, error)
 	// Commit must not send a commit twice: the second would look like a conflict.
 	Commit(ctx context.Context, scope string, c Commit) (ok bool, err error)
@@ -134,7 +137,7 @@ func (s Scope) Get(ctx context.Context, key string) (Entry, error) {
 	return bounded(ctx, func(ctx context.Context) (Entry, error) { return s.backend.Get(ctx, s.ID, key) })
 }
 
-// List returns the first live records with from <= key < to.
+// List is [Backend.List].
 func (s Scope) List(ctx context.Context, from, to string, limit int) ([]Entry, error) {
 	return bounded(ctx, func(ctx context.Context) ([]Entry, error) {
 		return s.backend.List(ctx, s.ID, from, to, limit)

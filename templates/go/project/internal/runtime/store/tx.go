@@ -15,6 +15,8 @@ type Tx struct {
 
 	mu      sync.Mutex
 	reads   map[string]Entry
+	listed  int // Bytes. Past BatchBytes, a listed record leaves only a check of its version.
+	checks  []Check
 	ranges  []Range // A key that appears in a listed range is a conflict too.
 	writes  map[string]Write
 	pending int
@@ -49,42 +51,48 @@ func (t *Tx) Get(ctx context.Context, key string) (string, error) {
 	return entry.Value, err
 }
 
-// List returns up to limit records that start with prefix and sort after the key after. It sees
-// the transaction's own writes and deletions.
-func (t *Tx) List(ctx context.Context, prefix, after string, limit int) ([]Entry, error) {
+// List returns a batch of the records that start with prefix and sort after the key after, with the
+// transaction's own writes and deletions. The next batch starts after last, which is "" at the end.
+func (t *Tx) List(ctx context.Context, prefix, after string, limit int) (entries []Entry, last string, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	from, to := max(prefix, after+" "), prefix+"\x7f" // Keys hold only " " to "~".
-	var keys []string
-	for key := range t.writes {
-		if from <= key && key < to {
-			keys = append(keys, key)
-		}
-	}
-	wanted := limit + len(keys)
-	stored, err := t.scope.List(ctx, from, to, wanted)
+	stored, err := t.scope.List(ctx, from, to, limit)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
+	values, size := make(map[string]string, len(stored)), 0
 	for _, entry := range stored {
-		if _, ok := t.reads[entry.Key]; !ok {
+		values[entry.Key] = entry.Value
+		size += len(entry.Value)
+		if _, read := t.reads[entry.Key]; !read && t.listed+size <= BatchBytes {
 			t.reads[entry.Key] = entry
+		} else if !read {
+			t.checks = append(t.checks, Check{entry.Key, entry.Version})
 		}
-		keys = append(keys, entry.Key)
 	}
-	if len(stored) == wanted { // A full page says nothing of the keys that follow its last one.
-		to = stored[wanted-1].Key + " "
+	t.listed += size
+	if len(stored) == limit || size >= BatchBytes { // A full batch says nothing of the keys that follow it.
+		last = stored[len(stored)-1].Key
+		to = last + " "
 	}
 	t.ranges = append(t.ranges, Range{from, to, len(stored)})
 
-	slices.Sort(keys)
-	var entries []Entry
-	for _, key := range slices.Compact(keys) {
-		if value, _ := t.seen(key); value != "" && len(entries) < limit {
+	for key, w := range t.writes {
+		if from <= key && key < to {
+			values[key] = w.Value
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		value, known := t.seen(key)
+		if !known {
+			value = values[key]
+		}
+		if value != "" {
 			entries = append(entries, Entry{Key: key, Value: value})
 		}
 	}
-	return entries, nil
+	return entries, last, nil
 }
 
 // Write adds a write to those that wait for Commit.
@@ -132,7 +140,7 @@ func (t *Tx) commit(ctx context.Context, c Commit) (bool, error) {
 	for key, entry := range t.reads {
 		c.Checks = append(c.Checks, Check{key, entry.Version})
 	}
-	c.Ranges = t.ranges
+	c.Checks, c.Ranges = append(c.Checks, t.checks...), t.ranges
 	return t.scope.Commit(ctx, c)
 }
 

@@ -134,7 +134,13 @@ func (b *backend) Get(ctx context.Context, scope, key string) (store.Entry, erro
 }
 
 func (b *backend) List(ctx context.Context, scope, from, to string, limit int) ([]store.Entry, error) {
-	rows, err := b.run(ctx, "list", places{"scope": quote(scope), "from": quote(from), "to": quote(to), "limit": number(limit)})
+	rows, err := b.run(ctx, "listFitting", places{
+		"scope":    quote(scope),
+		"from":     quote(from),
+		"to":       quote(to),
+		"limit":    number(limit),
+		"maxBytes": number(store.BatchBytes),
+	})
 	entries := make([]store.Entry, len(rows))
 	for i, row := range rows {
 		entries[i] = store.Entry{Key: string(row[0]), Value: string(row[1]), Version: string(row[2])}

@@ -120,14 +120,15 @@ func (b *backend) Get(ctx context.Context, scope, key string) (store.Entry, erro
 }
 
 func (b *backend) List(ctx context.Context, scope, from, to string, limit int) (entries []store.Entry, err error) {
-	for {
-		reply, err := b.scripts["list"].Run(ctx, b.Client, b.keys(scope), from, to, limit-len(entries)).Slice()
+	for bytesLeft := store.BatchBytes; ; {
+		reply, err := b.scripts["list"].Run(ctx, b.Client, b.keys(scope), from, to, limit-len(entries), bytesLeft).Slice()
 		if err != nil {
 			return nil, err
 		}
 		for _, row := range reply[0].([]any) {
 			row := row.([]any)
 			entries = append(entries, store.Entry{Key: row[0].(string), Version: row[1].(string), Value: row[2].(string)})
+			bytesLeft -= len(row[2].(string))
 		}
 		if len(reply) == 1 {
 			return entries, nil

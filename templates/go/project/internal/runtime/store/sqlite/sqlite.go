@@ -132,12 +132,13 @@ func (b *backend) List(ctx context.Context, scope, from, to string, limit int) (
 			return nil, err
 		}
 		defer rows.Close()
-		for rows.Next() {
+		for size := 0; size < store.BatchBytes && rows.Next(); {
 			var entry store.Entry
 			if err := rows.Scan(&entry.Key, &entry.Value, &entry.Version); err != nil {
 				return nil, err
 			}
 			entries = append(entries, entry)
+			size += len(entry.Value)
 		}
 		return entries, rows.Err()
 	})
