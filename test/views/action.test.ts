@@ -28,3 +28,10 @@ it("takes a return to earlier arguments as new, unless their call has no answer"
   expect(new Set(keys).size).toBe(4);
   expect(keys[4]).toBe(keys[0]);
 });
+
+it("sends a return to earlier arguments also when the calls between overlapped", async () => {
+  const { action, keys } = recorded();
+  await Promise.all([action({ quantity: 1 }), action({ quantity: 2 })]);
+  await action({ quantity: 1 });
+  expect(new Set(keys).size).toBe(3);
+});

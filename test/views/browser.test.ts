@@ -26,6 +26,7 @@ const CONTROLS = `
 import { button } from "../../runtime/views/page/index.js";
 import "./more.css";
 const wipe = view.action("wipe");
+view.onResult("cho" as "echo", () => document.querySelector("h1")!.remove());
 document.body.append(
   button("Wipe", () => show(main, () => wipe({}), renderValue)),
   button("Slow", () => show(main, view.call("slow", {}), ({ result }) => renderValue(result))),
@@ -84,6 +85,27 @@ describe.skipIf(lacks("chromium"))("views in a browser", () => {
     expect(errors).toEqual([]);
   });
 
+  it("keeps the key of a lost order through Back, and makes a new one after an answer", async () => {
+    const { client, count, link } = await shop();
+    let calls = 0;
+    async function relay(params) {
+      const result = await client.callTool(params);
+      if (params.name === "reorder" && ++calls === 1) throw new Error("The connection was lost.");
+      return result;
+    }
+    const { frame, run } = await showView(browser, client, "search_orders", { relay });
+    await run();
+    const counts = [];
+    for (const outcome of ["Try again", "Ordered as", "Ordered as"]) {
+      await frame.getByRole("button", link).click();
+      await frame.getByText("Order again").click();
+      await frame.getByText(outcome).waitFor();
+      counts.push(await count());
+      await frame.getByText("Back").click();
+    }
+    expect(counts).toEqual([2, 2, 3]);
+  });
+
   it("works from the keyboard in a narrow frame, and follows the host's theme", async () => {
     const { client, count, link } = await shop();
     const { page, frame, run, tell } = await showView(browser, client, "search_orders", {
@@ -136,6 +158,9 @@ describe.skipIf(lacks("chromium"))("views in a browser", () => {
     expect(await frame.locator("dt, dd").allTextContents()).toEqual(["Is paid", "No"]);
     expect(await frame.locator("td").allTextContents()).toEqual([MARKUP, "—", "—", "0"]);
     expect(await frame.locator("main img, main b").count()).toBe(0);
+
+    // Only the listener of a tool whose name ends like this one's would take the heading away.
+    expect(await frame.locator("h1").count()).toBe(1);
 
     await run({ json: "[]" });
     await frame.getByText("Nothing to show.").waitFor();

@@ -1,5 +1,5 @@
 // Views as an author meets them: the commands, the compiler, the build and the server.
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { connect, small } from "../build/support.js";
@@ -30,6 +30,7 @@ describe("add-view", () => {
     expect(read(root, tool)).toContain('name: "hello",\r\n  view: "hello",\r\n');
     expect((await gen(root, "add-view other --tool hello")).stdout).toContain("already has a view");
 
+    expect((await gen(root, "upgrade --without views")).stdout).toContain("remove hello_view");
     expect((await gen(root, "remove hello")).stdout).toContain("as hello_view");
     expect((await gen(root, "remove hello_view")).json).toMatchObject({ ok: true, edited: [] });
     expect((await gen(root, "upgrade --without views")).exitCode).toBe(0);
@@ -42,6 +43,10 @@ describe("the shop with views", () => {
   beforeAll(async () => {
     root = await generate(["--with", "views", "--store", "memory"]);
     await gen(root, "add-view one_order --tool get_order");
+    // A reserved name, whose folder is index_.
+    await gen(root, "add-view index --tool create_basket");
+    const origins = 'csp: { connectDomains: ["https://a.example"] }';
+    edit(root, "src/views/index_/view.ts", (text) => text.replace("csp: {}", origins));
   });
 
   async function withEdit(path, change, work) {
@@ -71,7 +76,17 @@ describe("the shop with views", () => {
     });
     const { contents } = await host.readResource({ uri: "ui://views/one_order" });
     expect(contents[0]._meta).toEqual({ ui: { csp: {} } });
+    expect((await host.readResource({ uri: "ui://views/index" })).contents[0]._meta).toEqual({
+      ui: { csp: { connectDomains: ["https://a.example"] } },
+    });
     expect(read(root, "build/THIRD-PARTY-LICENSES.txt")).toContain("ext-apps");
+  });
+
+  it("keeps views from a tool whose confirmation a request's _meta can skip", async () => {
+    const client = await connect([join(root, "build/index.js")]);
+    const { tools } = await client.listTools();
+    const forModel = tools.filter(({ _meta }) => _meta?.ui?.visibility?.join() === "model");
+    expect(forModel.map(({ name }) => name)).toEqual(["cancel_order"]);
   });
 
   it("has check follow the links, over both transports", async () => {
@@ -115,6 +130,11 @@ void view.call("export_orders", {}).then(({ result }) => result.count.toFixed())
 
   it("takes the orders view out with the shop", async () => {
     await gen(root, "remove one_order");
+    await gen(root, "remove index --force");
+    const own = "src/views/orders/wrong.ts";
+    write(root, own, 'void view.call("get_order", {});\n');
+    expect((await gen(root, "remove shop")).stdout).toContain("while src/views/orders uses it");
+    rmSync(join(root, own));
     expect((await gen(root, "remove shop")).json).toMatchObject({ ok: true, edited: [] });
     expect(existsSync(join(root, "src/views/orders/main.ts"))).toBe(false);
   });

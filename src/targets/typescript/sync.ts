@@ -11,6 +11,7 @@ import { managedFiles } from "./managed.js";
 import { flagMediaTools } from "./media-tools.js";
 import { prepareServerFile } from "./server-file.js";
 import { mergeServerJson } from "./server-json.js";
+import { refuseToStrandViews } from "./views/remove.js";
 
 async function mergeManifest(
   project: Project,
@@ -55,7 +56,10 @@ export const managed: ManagedFiles = {
   },
   runtimeFolder: "src/runtime/",
   reformat,
-  prepare: (project, before) => [...prepareServerFile(project, before), ...flagMediaTools(project)],
+  prepare(project, before) {
+    refuseToStrandViews(project, before);
+    return [...prepareServerFile(project, before), ...flagMediaTools(project)];
+  },
 };
 
 /** Adds the part of the runtime that imported tools call. From then on `upgrade` keeps it current. */

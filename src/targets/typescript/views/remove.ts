@@ -1,3 +1,4 @@
+import type { Answers } from "../../../core/answers.js";
 import { UsageError } from "../../../core/errors.js";
 import type { Project } from "../../../project/project.js";
 import { listFiles } from "../../../system/files.js";
@@ -5,7 +6,7 @@ import { removeFiles } from "../item-files.js";
 import { viewDefinedBy, viewsOf } from "./files.js";
 import { unlink } from "./links.js";
 
-const TOOL_IN_USE = /(?<=\.(?:onResult|call|action)\(\s*["'`])\w+/g;
+const TOOL_IN_USE = /(?<=\.(?:onResult|call|action)\(\s*["'`])[\w.-]+/g;
 
 /** A view that shows or calls a tool which is gone would fail the type check. */
 function refuseIfUsed(
@@ -30,4 +31,12 @@ export function removeWithViews(project: Project, paths: string[]): string[] {
   if (views.length > 0) unlink(project, views);
   for (const view of viewsOf(project)) refuseIfUsed(project, view, names);
   return [...views, ...names];
+}
+
+/** Without the feature, a project that still has a view would not build. */
+export function refuseToStrandViews(project: Project, before: Answers): void {
+  if (!before.features?.includes("views") || project.answers.features?.includes("views")) return;
+  const commands = viewsOf(project).map(({ name }) => `mcp-gen remove ${name}_view`);
+  if (commands.length === 0) return;
+  throw new UsageError(`This project still has views. First run: ${commands.join(" && ")}`);
 }

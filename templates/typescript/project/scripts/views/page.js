@@ -1,24 +1,35 @@
 // Builds one view into a single HTML text, since a host loads nothing else from the server.
 import { existsSync, readFileSync } from "node:fs";
-import { dirname, extname, join, resolve } from "node:path";
+import { extname, join } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { fromRoot } from "./paths.js";
 import { bundleScript } from "./script.js";
 
 const MIME_TYPES = {
   ".avif": "image/avif",
   ".gif": "image/gif",
+  ".ico": "image/x-icon",
   ".jpeg": "image/jpeg",
   ".jpg": "image/jpeg",
+  ".otf": "font/otf",
   ".png": "image/png",
   ".svg": "image/svg+xml",
+  ".ttf": "font/ttf",
   ".webp": "image/webp",
+  ".woff": "font/woff",
   ".woff2": "font/woff2",
 };
 
 const TAG = /<!--[^]*?-->|<script\b[^>]*>[^]*?<\/script>|<(?:link|img)\b[^>]*>/gi;
-const ADDRESS = /\s(?:src|href)\s*=\s*["']?([^"'\s>]+)["']?/i;
-const CSS_REFERENCE =
-  /\/\*[^]*?\*\/|@import\s+(?:url\()?["']([^"']+)["']\)?\s*;|url\(\s*["']?([^"')]+)["']?\s*\)/gi;
+const ADDRESS = /\s(?:src|href)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)/i;
+
+const STRING = String.raw`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'`;
+const CSS_URL = String.raw`url\(\s*(?:${STRING}|[^)]*)\s*\)`;
+// Comments and strings are matched too, so that nothing inside them is taken for a reference.
+const CSS_TOKEN = new RegExp(
+  String.raw`/\*[^]*?\*/|@import\s*(${CSS_URL}|${STRING})([^;]*);|(${CSS_URL})|${STRING}`,
+  "gi",
+);
 
 /** Every file that goes into the page is added to `files`. */
 export async function buildPage(folder, files) {
@@ -32,8 +43,8 @@ export async function buildPage(folder, files) {
 async function inlineTag(tag, page, files) {
   if (tag.startsWith("<!--")) return "";
   const [attribute, address] = ADDRESS.exec(tag.slice(0, tag.indexOf(">"))) ?? [];
-  if (!isLocal(address)) return tag;
-  const path = resolve(dirname(page), address);
+  const path = localPath(address, page);
+  if (!path) return tag;
   if (/^<script/i.test(tag)) {
     const { code, stylesheets } = await bundleScript(track(path, files), files, dataUrl);
     // Inside a script element, these would end it or change how the rest is parsed.
@@ -42,8 +53,8 @@ async function inlineTag(tag, page, files) {
     return `${styles.join("")}<script type="module">${safe}</script>`;
   }
   if (extname(path) === ".css") return styleElement(path, files);
-  const url = dataUrl(track(path, files));
-  return url ? tag.replace(attribute, () => attribute.replace(address, url)) : tag;
+  const name = attribute.slice(0, -address.length);
+  return tag.replace(attribute, () => `${name}"${embedded(path, files)}"`);
 }
 
 function styleElement(path, files) {
@@ -52,18 +63,34 @@ function styleElement(path, files) {
 
 function inlineCss(path, files, importers) {
   if (importers.includes(path)) return "";
-  return readText(path, files).replace(CSS_REFERENCE, (text, imported, linked) => {
+  return readText(path, files).replace(CSS_TOKEN, (text, imported, conditions, linked) => {
     if (text.startsWith("/*")) return "";
-    if (!isLocal(imported ?? linked)) return text;
-    const target = resolve(dirname(path), (imported ?? linked).replace(/[?#].*/, ""));
-    if (imported) return inlineCss(target, files, [...importers, path]);
-    const url = dataUrl(track(target, files));
-    return url ? `url("${url}")` : text;
+    const address = (imported ?? linked)?.replace(/^url\(([^]*)\)$/i, "$1");
+    const target = localPath(address, path);
+    if (!target) return text;
+    if (linked) return `url("${embedded(target, files)}")`;
+    if (conditions.trim()) {
+      throw new Error(
+        `${fromRoot(path)} has an @import with "${conditions.trim()}". Put that inside ${fromRoot(target)}, as an @media, @supports or @layer block.`,
+      );
+    }
+    return inlineCss(target, files, [...importers, path]);
   });
 }
 
-function isLocal(address) {
-  return address !== undefined && !/^([a-z][a-z\d+.-]*:|\/\/|#)/i.test(address);
+/** The file that an address in the file `from` names. Undefined if it names no local file. */
+function localPath(quoted = "", from) {
+  const address = quoted.trim().replace(/^(["'])([^]*)\1$/, "$2");
+  if (/^([a-z][a-z\d+.-]*:|\/\/|#|$)/i.test(address)) return undefined;
+  return fileURLToPath(new URL(address, pathToFileURL(from)));
+}
+
+/** A page has no address of its own, so a reference that is left in it would load nothing. */
+function embedded(path, files) {
+  const url = dataUrl(track(path, files));
+  if (url) return url;
+  const known = Object.keys(MIME_TYPES).join(" ");
+  throw new Error(`A view cannot hold ${fromRoot(path)}. Its images and fonts can be: ${known}`);
 }
 
 /** Undefined if the file is no image or font. */

@@ -23,7 +23,7 @@ const MIME_TYPE = "text/html;profile=mcp-app";
 export const views: Feature = {
   define: (definitions) => ({
     ...definitions,
-    tools: definitions.tools.map(withViewMeta),
+    tools: definitions.tools.map(keptFromViews).map(withViewMeta),
     resources: [...definitions.resources, ...builtViews.map(resourceOf)],
   }),
 
@@ -34,8 +34,9 @@ export const views: Feature = {
   },
 };
 
-/** The view `order_list` is in the folder order-list. */
-const nameOf = (folder: string): string => folder.replaceAll("-", "_").toLowerCase();
+/** The view `order_list` is in the folder order-list, and one with a reserved name in index_. */
+const nameOf = (folder: string): string =>
+  folder.replaceAll("-", "_").replace(/_$/, "").toLowerCase();
 const uriOf = (view: string): string => `ui://views/${nameOf(view)}`;
 
 function resourceOf({ folder, definition, load }: BuiltView): ResourceDefinition {
@@ -51,6 +52,17 @@ function resourceOf({ folder, definition, load }: BuiltView): ResourceDefinition
     maxResultChars: Number.MAX_SAFE_INTEGER,
     read: async () => (await load()).default,
   };
+}
+
+/**
+ * `confirmOptional` skips the question if a request says that its client cannot ask. A view can say
+ * that through a host that passes its `_meta` on, and only the host knows that a view sent it. So the
+ * host is told to let no view call such a tool, unless the tool says otherwise.
+ */
+function keptFromViews(tool: ToolDefinition): ToolDefinition {
+  if (!tool?.confirm || !tool.confirmOptional) return tool;
+  const ui = { visibility: ["model"], ...(tool._meta?.ui as object | undefined) };
+  return { ...tool, _meta: { ...tool._meta, ui } };
 }
 
 function withViewMeta(tool: ToolDefinition): ToolDefinition {

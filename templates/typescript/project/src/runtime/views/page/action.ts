@@ -19,15 +19,17 @@ export function createAction<Input extends object, Output>(
   send: (args: object) => Promise<Output>,
 ): Action<Input, Output> {
   const operations = new Map<string, Operation<Output>>();
+  let latestArgs: string | undefined;
 
   function operationFor(input: Input): Operation<Output> {
     const args = JSON.stringify(input, inKeyOrder);
-    if (!operations.has(args)) {
+    if (args !== latestArgs) {
       // The user has moved on, so a return to earlier arguments is a new wish. An operation with
       // no answer keeps its key, because it may have been carried out.
       for (const [other, { isDone }] of operations) if (isDone) operations.delete(other);
-      operations.set(args, { key: randomKey() });
+      latestArgs = args;
     }
+    if (!operations.has(args)) operations.set(args, { key: randomKey() });
     return operations.get(args)!;
   }
 

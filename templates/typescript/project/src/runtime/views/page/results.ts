@@ -17,15 +17,24 @@ export class CallError extends Error {
 const NEEDS_CONFIRMATION =
   "This needs your confirmation, and a view cannot ask for it. Nothing was done. Ask for it in the chat, in an app that can show confirmations.";
 const OUTCOME_UNKNOWN = "This may or may not have been carried out. Check before you do it again.";
+const RESULT_MISSING = "This was carried out, but its result cannot be shown. Do not do it again.";
+const STILL_RUNNING = "This is still under way. Try again in a moment to see its result.";
 const JOB_POLL_MS = 1000;
 
-/** The server words these two refusals for a model, so a person gets other words. */
-function errorOf(message: string): CallError {
-  if (message.includes("needs the user's confirmation")) {
-    return new CallError(NEEDS_CONFIRMATION, false);
-  }
-  if (message.startsWith("The outcome is unknown")) return new CallError(OUTCOME_UNKNOWN, false);
-  return new CallError(message.replace(/^MCP error -?\d+: /, "") || "The call failed.");
+/** The server words these for a model. Only a message's start counts: the rest may quote any text. */
+const REWORDED: [start: RegExp, message: string, canRetry: boolean][] = [
+  [/^\S+ needs the user's confirmation, and this client/, NEEDS_CONFIRMATION, false],
+  [/^The outcome is unknown/, OUTCOME_UNKNOWN, false],
+  [/^The operation was carried out/, RESULT_MISSING, false],
+  [/^The first call with this idempotency_key is still running/, STILL_RUNNING, true],
+];
+
+/** An error that is stored under its key would be the answer to every retry. */
+function errorOf(sent: string, isStored: boolean = false): CallError {
+  const text = sent.replace(/^(MCP error -?\d+: )+/, "") || "The call failed.";
+  const [, message = text, canRetry = !isStored] =
+    REWORDED.find(([start]) => start.test(text)) ?? [];
+  return new CallError(message, canRetry);
 }
 
 export async function callTool(app: App, name: string, args: object): Promise<unknown> {
@@ -43,13 +52,14 @@ export async function outputOf(app: App, first: Result): Promise<unknown> {
   let result = first;
   for (;;) {
     const texts = result.content.flatMap((block) => (block.type === "text" ? block.text : []));
-    if (result.isError) throw errorOf(texts.join("\n"));
+    if (result.isError) throw errorOf(ownText(texts, result), isReplay(result));
     if (result.inputRequests) throw new CallError(NEEDS_CONFIRMATION, false);
 
     const output = result.structuredContent ? withoutNotice(result) : fromTexts(texts, result);
-    const jobId = (output as { job_id?: unknown } | undefined)?.job_id;
+    const { job_id: jobId, status } = output as { job_id?: unknown; status?: unknown };
+    // A tool's own output may have these fields too, but it comes without the runtime's notice.
     const notice = jobId ? texts.slice(1).join(" ") : "";
-    if (notice.includes("The job was cancelled")) {
+    if (status === "cancelled" && notice.includes("The job was cancelled")) {
       throw new CallError("The job was cancelled. What it had already done is not undone.", false);
     }
     if (!notice.includes("Call get_job")) return output;
@@ -65,12 +75,21 @@ function withoutNotice({ structuredContent }: Result): object {
 }
 
 /** A tool with `media`, or with no `output`, sends an object as JSON in its first text. */
-function fromTexts(texts: string[], { _meta }: Result): unknown {
+function fromTexts(texts: string[], result: Result): unknown {
   const [first = ""] = texts;
   try {
     if (/^[[{]/.test(first)) return JSON.parse(first);
   } catch {
     // It is plain text that starts with a bracket.
   }
-  return (_meta?.["idempotency/replay"] ? texts.slice(0, -1) : texts).join("\n");
+  return ownText(texts, result);
+}
+
+/** A replay's last text is a notice for the model. */
+function ownText(texts: string[], result: Result): string {
+  return (isReplay(result) ? texts.slice(0, -1) : texts).join("\n");
+}
+
+function isReplay({ _meta }: Result): boolean {
+  return _meta?.["idempotency/replay"] !== undefined;
 }

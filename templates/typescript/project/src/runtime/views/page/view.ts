@@ -31,6 +31,7 @@ export interface View<Tools> {
 export function openView<Tools>(): View<Tools> {
   const app = new App({ name: document.title || "view", version: "1.0.0" });
   const listeners: (() => void)[] = [];
+  const shownTools: string[] = [];
   let input: object = {};
   let output: Promise<unknown> | undefined;
 
@@ -53,16 +54,23 @@ export function openView<Tools>(): View<Tools> {
     return callTool(app, tool, args as object);
   }
 
+  /** Several tools may share a view. A host may put a prefix on the name, or not give it at all. */
+  function wasCalled(tool: string): boolean {
+    const called = app.getHostContext()?.toolInfo?.tool.name;
+    if (called === undefined) return true;
+    const fitting = shownTools.filter((name) => called.endsWith(name));
+    return fitting.includes(tool) && fitting.every((name) => name.length <= tool.length);
+  }
+
   return {
     app,
     call,
     action: (tool) => createAction<any, any>((args) => call(tool, args)),
     onResult(tool, listener) {
       function tell(): void {
-        // Several tools may share a view. Not every host says which one was called.
-        const called = app.getHostContext()?.toolInfo?.tool.name ?? tool;
-        if (output && called.endsWith(tool)) listener(output as Promise<any>, input as any);
+        if (output && wasCalled(tool)) listener(output as Promise<any>, input as any);
       }
+      shownTools.push(tool);
       listeners.push(tell);
       tell();
     },

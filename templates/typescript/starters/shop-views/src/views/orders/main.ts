@@ -1,10 +1,12 @@
 import { button, element, emptyMessage, fields, openView } from "../../runtime/views/page/index.js";
 import { show, table, type InputOf, type OutputOf } from "../../runtime/views/page/index.js";
+import type { Action } from "../../runtime/views/page/index.js";
 import type * as tools from "../../tools/index.js";
 
 type Search = InputOf<typeof tools, "search_orders">;
 type Page = OutputOf<typeof tools, "search_orders">;
 type Order = OutputOf<typeof tools, "get_order">;
+type Reorder = Action<InputOf<typeof tools, "reorder">, OutputOf<typeof tools, "reorder">>;
 
 const STATUSES: Record<Order["status"], string> = {
   pending: "Pending",
@@ -25,6 +27,9 @@ const filter = element("label", { class: "row" }, "Status", status);
 
 /** The search whose results are shown, and to which "Back" returns. */
 let current: Search = {};
+
+/** By order: one that got no answer may have been placed, so its key must outlast "Back". */
+const unanswered = new Map<string, Reorder>();
 
 view.onResult("search_orders", (output, input) => {
   current = input;
@@ -69,14 +74,17 @@ function renderPage({ orders, next_cursor }: Page) {
 
 function renderOrder(order: Order) {
   // One action is one key. A double click, or "Try again" after a lost reply, orders once.
-  const reorder = view.action("reorder");
+  const reorder = unanswered.get(order.order_id) ?? view.action("reorder");
+  async function send() {
+    unanswered.set(order.order_id, reorder);
+    const placed = await reorder({ order_id: order.order_id });
+    unanswered.delete(order.order_id);
+    return placed;
+  }
   const outcome = element("div", { class: "outcome" });
   const orderAgain = () =>
-    show(
-      outcome,
-      () => reorder({ order_id: order.order_id }),
-      ({ order_id }) =>
-        element("p", { class: "success", role: "status" }, "Ordered as ", orderLink(order_id)),
+    show(outcome, send, ({ order_id }) =>
+      element("p", { class: "success", role: "status" }, "Ordered as ", orderLink(order_id)),
     );
   return [
     fields([
