@@ -95,8 +95,12 @@ describe.each(eras)("a found tool, called by a %s client", (era) => {
       'nearest is "id"',
     );
     await expect(client.call("call_write_tool", { name: "work", id: 1 })).rejects.toThrow(
-      '"id" is not',
+      '"id" is not taken here. The tool\'s own arguments go inside "arguments".',
     );
+    const keyOutside = { name: "work", arguments: { id: 1 }, ...KEY };
+    await expect(client.call("call_write_tool", keyOutside)).rejects.toThrow('inside "arguments"');
+    const { inputSchema } = (await client.listTools()).tools[2];
+    expect(inputSchema).toMatchObject({ required: ["name"], additionalProperties: false });
     expect(await write(client, "work", { ...KEY, id: 1 })).toBe("run 1");
     expect(await client.call("work", { ...KEY, id: 1 })).toBe("run 1");
     // Some clients send an object as its JSON.

@@ -16,13 +16,24 @@ interface Call {
   arguments?: Record<string, unknown>;
 }
 
-const input = z.object({
+const fields = {
   name: z.string().max(128).describe(`The tool's name, from ${SEARCH}`),
   arguments: z
     .looseObject({})
     .optional()
     .describe("As its inputSchema asks, with the idempotency_key if it takes one"),
-});
+};
+
+/** Any other key is most likely one of the found tool's, so the nearest name here would mislead. */
+const input = z
+  .looseObject(fields)
+  .superRefine((sent, ctx) => {
+    for (const key of Object.keys(sent).filter((each) => !Object.hasOwn(fields, each))) {
+      const name = JSON.stringify(key.slice(0, 64));
+      ctx.addIssue(`${name} is not taken here. The tool's own arguments go inside "arguments".`);
+    }
+  })
+  .meta({ additionalProperties: false });
 
 /** These two run only for a call that could not be rewritten, to say why. */
 const refuse: ToolDefinition<typeof input>["run"] = async ({ name }, ctx) => {
