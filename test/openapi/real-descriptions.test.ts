@@ -73,6 +73,32 @@ describe("a large reply", () => {
     expect(note).toContain("no field titel");
   });
 
+  test("names the fields beside a wrong one first, and takes a star for all of them", async () => {
+    const json = JSON.stringify(items);
+    const { note } = await replyTo(json, { response_fields: ["id", "user.name"] });
+    expect(note).toContain("Its fields are: user.login, user.bio, id, user, body.");
+    const all = await replyTo(json, { response_fields: ["user.*"] });
+    expect(JSON.parse(all.json)).toEqual(items.map(({ user }) => ({ user })));
+  });
+
+  test("names its own fields before those of a wide list", async () => {
+    const wide = Object.fromEntries(Array.from({ length: 300 }, (_, n) => [`field_${n}`, n]));
+    const json = JSON.stringify({ labels: [wide], merge_commit_message: "a" });
+    const { note } = await replyTo(json, { response_fields: ["titel"] });
+    expect(note).toContain("Its fields are: labels, merge_commit_message, labels.field_0");
+  });
+
+  test.each([
+    [[], "ask for it alone"],
+    [["id", "body"], "ask for it alone"],
+    [["body"], "No more of this field fits"],
+  ])("of one record, picked by %j, advises what can help", async (response_fields, advice) => {
+    const json = JSON.stringify({ id: 1, body: "a".repeat(65_000) });
+    const { note } = await replyTo(json, { response_fields });
+    expect(note).toContain(advice);
+    expect(note).not.toContain("page");
+  });
+
   test("is cut between items that hold invisible characters too", async () => {
     const odd = items.map((item) => ({ ...item, title: "a\u202e\u0085\u{e0041}\x7f\x1b" }));
     const { json } = await replyTo(JSON.stringify(odd));

@@ -40,14 +40,27 @@ function fitJson(whole: Tree, { limit, listLimit, complete, fields }: Fitting): 
   if (unknown.length > 0) notes.push(`The response has no field ${listed(unknown, listLimit)}.`);
   const leftOut = [...short.leftOut, ...(complete ? [] : ["an unread rest of the list"])];
   if (leftOut.length > 0) {
-    const ways = fields ? "response_fields, a filter" : "a filter";
+    const advice = adviceFor(short.lacksItems || !complete, fields && (isPicked ? fields : []));
     notes.push(
-      `The response was cut to fit. Left out: ${listed(leftOut, listLimit)}. The next page does not hold these. To see them, ask again with ${ways} or a smaller page. ${NO_REPEAT}`,
+      `The response was cut to fit. Left out: ${listed(leftOut, listLimit)}. ${advice} ${NO_REPEAT}`,
     );
   }
-  const paths = fields && notes.length > 0 ? pathsIn(whole) : [];
+  const paths = fields && notes.length > 0 ? pathsIn(whole, unknown) : [];
   if (paths.length > 0) notes.push(`Its fields are: ${listed(paths, listLimit)}.`);
   return { text: jsonOf(short.tree), notes };
+}
+
+/** Only what can help, lest the model ask again for the same. `picked` is absent if it cannot pick. */
+function adviceFor(lacksItems: boolean, picked: string[] | undefined): string {
+  const fewer = picked && picked.length > 1 ? "fewer " : "";
+  if (lacksItems) {
+    const ways = picked ? `${fewer}response_fields, a filter` : "a filter";
+    return `The next page does not hold these. To see them, ask again with ${ways} or a smaller page.`;
+  }
+  if (!picked) return "No more fits in one result.";
+  return picked.length === 1
+    ? "No more of this field fits in one result, unless you pick a part of it."
+    : "To see more of a field, ask for it alone with response_fields.";
 }
 
 /** Cuts between lines where it can, since each may be a record, as in CSV or a log. */

@@ -8,9 +8,12 @@ export interface Picked {
   unknown: string[];
 }
 
+/** Models also write `$.items[*].user.*` for `items.user`. */
+const plain = (path: string): string => path.replace(/\[\*?\]|\.\*$/g, "").replace(/^\$?\./, "");
+
 export function pick(whole: Tree, paths: string[]): Picked {
   const found = new Set<string>();
-  const wanted = paths.map((path) => path.replace(/\[\*?\]/g, "").replace(/^\$?\./, ""));
+  const wanted = paths.map(plain);
 
   function within(tree: Tree, prefix: string): Tree {
     // Where a path ends at a null or an empty list, nothing says that it is wrong.
@@ -37,12 +40,28 @@ export function pick(whole: Tree, paths: string[]): Picked {
   return { tree, unknown: paths.filter((_, index) => !found.has(wanted[index]!)) };
 }
 
-/** The paths that can be picked: an object's fields, and those of the items in its lists. */
-export function pathsIn(tree: Tree, prefix: string = ""): string[] {
-  if (typeof tree === "string") return [];
-  if (Array.isArray(tree)) return [...new Set(tree.flatMap((item) => pathsIn(item, prefix)))];
-  return [...tree].flatMap(([key, value]) => {
-    const inItems = prefix === "" && Array.isArray(value) ? pathsIn(value, `${key}.`) : [];
-    return inItems.length > 0 ? inItems : [prefix + key];
-  });
+/**
+ * The paths to offer, the most useful first, since their list may be cut: those beside a path that
+ * led to nothing, the response's own fields, and those of the items in its lists.
+ */
+export function pathsIn(tree: Tree, unknown: string[]): string[] {
+  const parents = new Set(unknown.map((path) => plain(path).replace(/[^.]*$/, "")));
+  const beside = new Set<string>();
+  const own = new Set<string>();
+  const inItems = new Set<string>();
+
+  function visit(value: Tree, prefix: string, into: Set<string> | undefined): void {
+    if (typeof value === "string") return;
+    if (Array.isArray(value)) return value.forEach((item) => visit(item, prefix, into));
+    for (const [key, field] of value) {
+      into?.add(prefix + key);
+      if (parents.has(prefix)) beside.add(prefix + key);
+      const below = `${prefix}${key}.`;
+      if (into === own && Array.isArray(field)) visit(field, below, inItems);
+      else if ([...parents].some((each) => each.startsWith(below))) visit(field, below, undefined);
+    }
+  }
+
+  visit(tree, "", own);
+  return [...new Set([...beside, ...own, ...inItems])];
 }

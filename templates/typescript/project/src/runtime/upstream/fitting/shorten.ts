@@ -8,11 +8,14 @@ export interface Shortened {
   tree: Tree;
   /** What is missing, such as `items 3 to 30 of "data"`. */
   leftOut: string[];
+  /** Whether items of a list are among it. */
+  lacksItems: boolean;
 }
 
 /** Undefined if nothing of it fits. With `cutsText`, a text that is too long keeps its start. */
 export function shorten(whole: Tree, limit: number, cutsText: boolean): Shortened | undefined {
   const leftOut: string[] = [];
+  let lacksItems = false;
 
   function fit(tree: Tree, room: number, path: string): Tree | undefined {
     if (sizeOf(tree) <= room) return tree;
@@ -36,7 +39,10 @@ export function shorten(whole: Tree, limit: number, cutsText: boolean): Shortene
     }
     const [from, to] = [kept.length + 1, items.length];
     const range = from === to ? `item ${to}` : `items ${from} to ${to}`;
-    if (from <= to) leftOut.unshift(`${range} of ${nameOf(path)}`);
+    if (from <= to) {
+      leftOut.unshift(`${range} of ${nameOf(path)}`);
+      lacksItems = true;
+    }
     return kept;
   }
 
@@ -77,7 +83,7 @@ export function shorten(whole: Tree, limit: number, cutsText: boolean): Shortene
   }
 
   const tree = fit(whole, limit, "");
-  return tree === undefined ? undefined : { tree, leftOut };
+  return tree === undefined ? undefined : { tree, leftOut, lacksItems };
 }
 
 const sizes = new WeakMap<object, number>();
