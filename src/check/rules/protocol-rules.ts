@@ -47,7 +47,7 @@ export const eraRules = {
     fix: "Serve both eras. Clients that fall back to initialize work as it is.",
     sdks: {
       typescript:
-        "With @modelcontextprotocol/server 2, use serveStdio(factory) or createMcpHandler(factory) in place of server.connect(transport).",
+        "With @modelcontextprotocol/server 2, use serveStdio(factory) or createMcpHandler(factory) in place of server.connect(transport). fastmcp 4.20 is built on SDK 1 and cannot serve both: pass --ignore legacy-only.",
       python: "Use mcp 2 (MCPServer) or fastmcp 4, which serve both.",
       go: `Use go-sdk 1.7 or later. Over HTTP: ${goStateless}`,
       csharp: `Update the SDK. Over HTTP: ${csharpStateless}`,
@@ -208,7 +208,8 @@ export const errorRules = {
     title: "An unknown tool does not give error -32602",
     fix: "Send a JSON-RPC error with that code. isError is for a tool that exists and failed.",
     sdks: {
-      typescript: "McpServer does so in @modelcontextprotocol/server 2.",
+      typescript:
+        "McpServer does so in @modelcontextprotocol/server 2. fastmcp 4.20 sends -32601 itself: pass --ignore unknown-tool-code.",
       python: "fastmcp 4.2 and mcp 2.4 send isError themselves. Pass --ignore unknown-tool-code.",
     },
   },

@@ -110,7 +110,10 @@ export const portabilityRules = {
     title: "An output schema is labelled with an older draft",
     clients: ["Claude Code (older versions)"],
     fix: "Label it 2020-12, or leave $schema out.",
-    sdks: { typescript: "Move to @modelcontextprotocol/server 2." },
+    sdks: {
+      typescript:
+        "Move to @modelcontextprotocol/server 2. fastmcp 4.20 adds the label itself: pass --ignore schema-dialect.",
+    },
   },
 } satisfies Texts;
 
@@ -125,7 +128,7 @@ export const designRules = {
     title: "A tool does not say whether it changes anything",
     fix: "Set readOnlyHint, or destructiveHint and idempotentHint. Without them clients assume the worst.",
     sdks: {
-      typescript: "Pass annotations to registerTool.",
+      typescript: "Pass annotations to registerTool, or to fastmcp's addTool.",
       python:
         'FastMCP: @server.tool(annotations={"readOnlyHint": True}). MCPServer: @server.tool(annotations=ToolAnnotations(read_only_hint=True)).',
       go: "Set Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true} on the mcp.Tool.",
@@ -185,7 +188,8 @@ export const callRules = {
     clients: ["Codex"],
     fix: "List no outputSchema for this tool, send no structuredContent, and put the JSON in a text block.",
     sdks: {
-      typescript: "Take outputSchema out of registerTool. With defineTool, set media: true.",
+      typescript:
+        "Take outputSchema out of registerTool or addTool. With defineTool, set media: true.",
       python:
         "Return [text, Image(…)], from a tool with output_schema=None (FastMCP) or structured_output=False (MCPServer).",
       go: "Make the handler's output type any, return nil for it, and fill Content.",
