@@ -1,7 +1,7 @@
 import type { Observation } from "./findings.js";
 import { elements, fields, tryParse } from "./json.js";
 import { openings } from "./protocol.js";
-import { probeSignIn } from "./survey-sign-in.js";
+import { limitsOfSignInCheck, probeSignIn } from "./survey-sign-in.js";
 import type { Survey } from "./survey.js";
 import { quote } from "./text.js";
 import { type Endpoint, HttpWire } from "./wire/http.js";
@@ -59,7 +59,11 @@ export async function probeAuth(
     const { status, body = "" } = await wire.exchange({ method: "GET", url: place });
     // A site that answers every path with its home page has no metadata.
     if (status !== 200 || !tryParse(body)) continue;
-    return [...judge(url, place, body), ...(await probeSignIn(wire, body))];
+    const found = [...judge(url, place, body), ...(await probeSignIn(wire, body))];
+    // Without a token the 401 is an error even at a sound server, so say what is known of sign-in.
+    if (found.length === 0 && survey.eras.length === 0)
+      survey.notes.push(limitsOfSignInCheck(url, body));
+    return found;
   }
   if (pointer && !isLocal) {
     survey.notes.push(`The OAuth metadata is on another server, and was not read: ${quote(named)}`);

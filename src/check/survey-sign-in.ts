@@ -67,3 +67,15 @@ export async function probeSignIn(
   if (status === 503) found.push({ id: "sign-in-not-ready", seen: "/readyz gave HTTP 503" });
   return found;
 }
+
+/** For a server at which `probeSignIn` found no fault: what was seen, and what may still be wrong. */
+export function limitsOfSignInCheck(url: URL, resourceMetadata: string): string {
+  const metadata = fields(tryParse(resourceMetadata));
+  const [issuer] = elements(metadata.authorization_servers);
+  if (URL.parse(String(issuer))?.origin === url.origin) {
+    return "A client can begin to sign in: the metadata is in order. A wrong client secret, callback or allow list shows only when someone signs in, in the server's log or on the provider's page.";
+  }
+  const note = `Clients are sent to sign in at ${quote(issuer)}, which was not contacted. The server's log says why it refuses a token.`;
+  if (elements(metadata.scopes_supported).length > 0) return note;
+  return `${note} The metadata lists no scopes_supported (MCP_OAUTH_SCOPES in a generated server), and some issuers deny a sign-in that asks for no scope.`;
+}

@@ -136,6 +136,25 @@ describe("over HTTP", () => {
     expect(ids(await overHttp(fixed))).toEqual(["http-unauthorized", "http-auth-metadata"]);
   });
 
+  test("without a token, a sound sign-in is told from a broken one", async () => {
+    const said = async (changes) => JSON.stringify(await overHttp({ token: "fixed", ...changes }));
+    const naming = (issuer, more) => ({
+      metadata: (origin) => ({
+        resource: `${origin}/mcp`,
+        authorization_servers: [issuer ?? origin],
+        ...more,
+      }),
+    });
+    expect(await said(naming())).toContain("can begin to sign in");
+    const noPkce = { issuer: { code_challenge_methods_supported: [] } };
+    expect(await said({ ...naming(), ...noPkce })).not.toContain("can begin to sign in");
+    const elsewhere = "https://id.example";
+    expect(await said(naming(elsewhere))).toMatch(/id\.example.*not contacted.*MCP_OAUTH_SCOPES/);
+    expect(await said(naming(elsewhere, { scopes_supported: ["a"] }))).not.toContain(
+      "MCP_OAUTH_SCOPES",
+    );
+  });
+
   test("metadata that names the bare origin is a warning", async () => {
     const metadata = (origin) => ({ resource: origin, authorization_servers: [origin] });
     const { findings } = await overHttp({ token: "fixed", metadata }, bearer);

@@ -182,7 +182,16 @@ describe("the provider's callback", () => {
   it("logs why the provider refused the app", async () => {
     const { app, server } = await withGitHub({ MCP_LOGIN_CLIENT_SECRET: "wrong" });
     expect((await app.finish()).status).toBe(502);
-    expect(server.log()).toContain("incorrect_client_credentials");
+    expect(server.log()).toMatch(/incorrect_client_credentials.*MCP_LOGIN_CLIENT_SECRET/);
+  });
+
+  it.each([
+    ["redirect_uri_mismatch", `${ORIGIN}/login/callback at the provider`],
+    ["invalid_scope", "MCP_LOGIN_SCOPES"],
+  ])("logs what to change after %s", async (error, fix) => {
+    const { app, server } = await withGitHub();
+    await app.tab.go((await app.callbackUrl()).replace("code=a-code", `error=${error}`));
+    expect(server.log()).toContain(fix);
   });
 
   it("lies below the public URL's prefix", async () => {

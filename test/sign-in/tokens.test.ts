@@ -157,10 +157,30 @@ describe("a user", () => {
       scopes: ["read"],
       claims: { sub: "42", name: "ann", email: "Ann@corp.example" },
     });
-    expect(await server.status(access_token, "guarded")).toBe(403);
-    expect(
-      await (await another({ MCP_TOKEN_SCOPES: "42=admin" })).status(access_token, "guarded"),
-    ).toBe(200);
+    // A 403 would make the client open a browser, for a sign-in that cannot add the scope.
+    expect(await server.status(access_token, "guarded")).toBe(200);
+    expect((await server.call(access_token, "guarded")).error).toMatch(/admin.*whoever runs/);
+    expect(server.log()).toMatch(/"tool":"guarded".*"outcome":"forbidden"/);
+    const granting = await another({ MCP_TOKEN_SCOPES: "42=admin" });
+    expect(await granting.call(access_token, "guarded")).toEqual({});
+  });
+
+  it("gets no scope by their address, and the log says what to write", async () => {
+    const { app, server } = await withGitHub({ MCP_TOKEN_SCOPES: "Ann@corp.example=admin" });
+    expect((await server.call((await app.signIn()).access_token)).scopes).toEqual([]);
+    expect(server.log()).toContain("Write 42 in place of Ann@corp.example.");
+  });
+
+  it.each([
+    ["https://id.example", "Corp.example", true, "write @corp.example"],
+    ["https://id.example", "@corp.example", false, "verified no address"],
+    ["https://id.example", "@other.example", true, "No entry matches"],
+    ["https://accounts.google.com", "@corp.example", true, "does not manage their account"],
+  ])("of %s is refused by %s, and the log says why", async (issuer, allow, verified, reason) => {
+    const provider = mockOpenId(issuer, { email: "ann@corp.example", email_verified: verified });
+    const server = await replica(loginEnv(issuer, { MCP_LOGIN_ALLOW: allow }));
+    expect((await (await client(server, provider)).finish()).status).toBe(403);
+    expect(server.log()).toContain(reason);
   });
 
   it.each([

@@ -10,6 +10,8 @@ export interface Caller {
   auth: Auth;
   /** Over stdio: whoever starts the process holds every scope. */
   trusted: boolean;
+  /** The server's owner grants this caller's scopes, so signing in again cannot add one. */
+  hasFixedScopes?: boolean;
 }
 
 export function callerOf(

@@ -45,6 +45,14 @@ export class MissingScopes extends Refusal {
   }
 }
 
+/** In place of MissingScopes, whose challenge would send the user through a useless sign-in. */
+export function scopesNotGranted(scopes: string[]): Refusal {
+  return new Refusal(
+    "forbidden",
+    `This user lacks scopes that this needs: ${scopes.join(" ")}. Only whoever runs the server can grant them. Signing in again does not help.`,
+  );
+}
+
 export function outcomeUnknown(cause: string): Refusal {
   const advice =
     "The outcome is unknown: the operation may or may not have been carried out. Check before you try again with a new idempotency_key.";

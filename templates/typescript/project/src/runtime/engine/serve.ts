@@ -1,7 +1,7 @@
 import type { ToolResult } from "../api/content.js";
 import { holdsScopes } from "./client.js";
 import { withMiddleware } from "./middleware.js";
-import { errorResult, MissingScopes } from "./refusal.js";
+import { errorResult, MissingScopes, scopesNotGranted } from "./refusal.js";
 import type { UserRequest } from "./request.js";
 
 export interface Admission {
@@ -47,7 +47,8 @@ async function admit(request: UserRequest, { scopes, rateLimit }: Admission): Pr
   } else if (isLimited) {
     await engine.rateLimiter.spend(request.scope, rateLimit ? `rate:${name}` : "rate", limit);
   }
-  if (!holdsScopes(caller, scopes)) throw new MissingScopes(scopes!);
+  if (holdsScopes(caller, scopes)) return;
+  throw caller.hasFixedScopes ? scopesNotGranted(scopes!) : new MissingScopes(scopes!);
 }
 
 /** Lists and polls have an allowance of their own: enough to poll 20 tasks, and to connect. */

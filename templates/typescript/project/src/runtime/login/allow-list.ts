@@ -1,5 +1,5 @@
 import { userOf } from "./login.js";
-import type { Identity } from "./providers/provider.js";
+import { domainOf, type Identity } from "./providers/provider.js";
 import type { LoginSettings } from "./settings.js";
 
 /** Only A to Z: `toLowerCase` would also turn the Kelvin sign into the letter k. */
@@ -15,4 +15,18 @@ export function isAllowed(settings: LoginSettings, identity: Identity): boolean 
     const verified = entry.startsWith("@") ? domains.map((domain) => `@${domain}`) : emails;
     return verified.map(lower).includes(lower(entry));
   });
+}
+
+/** For the log: what keeps a user out whom the list may seem to name. */
+export function whyRefused(settings: LoginSettings, { emails, domains }: Identity): string {
+  if (emails.length === 0) return "The provider verified no address, so only their id can match.";
+  const entries = settings.MCP_LOGIN_ALLOW.map(lower);
+  const bare = domains.map(lower).find((domain) => entries.includes(domain));
+  if (bare) return `The entry ${bare} is read as a user id. For the domain, write @${bare}.`;
+  const unproven = emails
+    .map((email) => lower(domainOf(email)))
+    .find((domain) => entries.includes(`@${domain}`));
+  if (unproven)
+    return `Their address is at ${unproven}, but that domain does not manage their account.`;
+  return "No entry matches their id or a verified address.";
 }

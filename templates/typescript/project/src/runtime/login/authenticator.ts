@@ -47,7 +47,11 @@ export async function loginAuthenticator(parts: AuthParts): Promise<Authenticato
   const provider = settings.MCP_LOGIN_PROVIDER;
   await login.provider.dialect().then(
     () => engine.log.info({ provider, callback }, "sign-in is on"),
-    (error) => engine.log.error({ provider, error: reasonOf(error) }, "provider unavailable"),
+    (error) =>
+      engine.log.error(
+        { provider, error: reasonOf(error) },
+        "The provider is unavailable. Check MCP_LOGIN_PROVIDER.",
+      ),
   );
 
   const metadataUrl = getOAuthProtectedResourceMetadataUrl(publicUrl);
@@ -72,7 +76,8 @@ export async function loginAuthenticator(parts: AuthParts): Promise<Authenticato
         const { subject, name, emails } = identity;
         const claims = { sub: subject, name, email: emails[0] };
         const auth = { subject, claims, scopes: login.scopesOf(subject) };
-        return callerWith(userOf(settings, subject), auth, parts.settings);
+        const caller = callerWith(userOf(settings, subject), auth, parts.settings);
+        return { ...caller, hasFixedScopes: true };
       } catch (error) {
         if (!(error instanceof StoreUnavailable)) throw error;
         // A 401 would make the client drop a token that is still good.

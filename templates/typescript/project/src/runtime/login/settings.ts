@@ -23,7 +23,7 @@ const allowList = z
   .transform((text): string[] => text.match(/[^\s,]+/g) ?? [])
   .refine(
     (entries) => entries.length > 0 && entries.every((entry) => !/.\*|\*./.test(entry)),
-    "write addresses, @domain, user ids or *, separated by commas",
+    "write addresses, @domain, user ids or *, separated by commas. A whole domain is @example.com, with no *",
   );
 
 export const schema = z
