@@ -33,6 +33,7 @@ export const maxToolNameLength = (serverName: string): number => nameBudget - se
 
 /** The portable name of a tool, resource or prompt, from what the user typed. */
 export function itemName(text: string): string {
+  if (/[,;]/.test(text)) throw new UsageError(`"${text}" is a list. Give one name at a time.`);
   const name = snakeCase(text);
   const losesLetters = /(?![a-z])\p{L}/iu.test(text.normalize("NFKD"));
   if (/^[a-z]/.test(name) && !losesLetters) return name;

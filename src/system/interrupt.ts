@@ -1,9 +1,12 @@
+import { setMaxListeners } from "node:events";
 import { InterruptedError } from "../core/errors.js";
 
 const controller = new AbortController();
 
 /** Aborted on Ctrl-C, with an InterruptedError as its reason. */
 export const interruption: AbortSignal = controller.signal;
+// Every question leaves a listener on it, and Node would print a warning at the eleventh.
+setMaxListeners(0, interruption);
 
 const graceMs = 5000;
 

@@ -27,3 +27,57 @@ test("a question ends with the server that asked it, and the next one gets no an
   await send(client.stdout, { id: 0, result: { action: "decline" } });
   expect(JSON.parse(second.stdin.read())).toEqual({ id: 0, result: { action: "decline" } });
 });
+
+const received = (stream) =>
+  String(stream.read() ?? "")
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
+
+function restart(relay, running) {
+  const next = pipes();
+  relay.hold();
+  running.emit("close");
+  relay.connect(next);
+  return next;
+}
+
+test.each([
+  { method: "initialize" },
+  {
+    method: "tools/list",
+    params: { _meta: { "io.modelcontextprotocol/protocolVersion": "2026-07-28" } },
+  },
+])(
+  "after $method, a call outlives a server that a second save ends while it starts",
+  async (opening) => {
+    const [client, first] = [pipes(), pipes()];
+    const relay = new Relay(client.stdout, client.stdin);
+    relay.connect(first);
+    await send(client.stdout, { id: 0, ...opening });
+    await send(first.stdout, { id: 0, result: {} });
+    client.stdin.read();
+
+    const second = restart(relay, first);
+    await send(client.stdout, { id: 1, method: "tools/call" });
+    expect(received(second.stdin).map(({ id }) => id)).not.toContain(1);
+    const third = restart(relay, second);
+    await send(third.stdout, { id: received(third.stdin)[0].id, result: {} });
+
+    expect(received(third.stdin)).toEqual([{ id: 1, method: "tools/call" }]);
+    expect(received(client.stdin)).toEqual([]);
+  },
+);
+
+test("the next server answers a list that was left open, but never repeats a call", async () => {
+  const [client, first] = [pipes(), pipes()];
+  const relay = new Relay(client.stdout, client.stdin);
+  relay.connect(first);
+  await send(client.stdout, { id: 1, method: "tools/list" });
+  await send(client.stdout, { id: 2, method: "tools/call" });
+
+  expect(received(restart(relay, first).stdin)).toEqual([{ id: 1, method: "tools/list" }]);
+  expect(received(client.stdin)).toMatchObject([
+    { id: 2, error: { message: expect.stringContaining("may have run") } },
+  ]);
+});

@@ -17,13 +17,17 @@ test("creation asks for all that is open", async () => {
   await user.on("Where should it keep its state?", down, enter);
   await user.on("Which tools", " ", down, " ", down, " ", enter);
   await user.on("Name a tool of your own", "2fa", enter);
-  await user.on("Start with a letter", "\x7f\x7f\x7f", "Find Note", enter);
+  await user.on("Start with a letter", "\x7f\x7f\x7f", "a,b", enter);
+  await user.on("one name at a time", "\x7f\x7f\x7f", "Find Note", enter);
   await user.on("What kind of tool is find_note?", enter);
+  await user.on("leave empty to go on", "add_note", enter);
+  await user.on("What kind of tool is add_note?", enter);
   await user.on("leave empty to go on", enter);
   await user.on("How should HTTP clients sign in?", down, enter);
   await user.on("Add it to a client", enter);
 
   expect(await user.exitCode).toBe(0);
+  expect(user.raw()).not.toContain("Warning");
   const root = join(cwd, "Team Notes");
   expect(readJson(root, ".mcp-gen/project.json").answers).toMatchObject({
     description: "Keeps notes.",
@@ -31,7 +35,12 @@ test("creation asks for all that is open", async () => {
     store: "memory",
     auth: "oauth",
   });
-  expect(readdirSync(join(root, "src/tools"))).toEqual(["find-note.ts", "hello.ts", "index.ts"]);
+  expect(readdirSync(join(root, "src/tools"))).toEqual([
+    "add-note.ts",
+    "find-note.ts",
+    "hello.ts",
+    "index.ts",
+  ]);
   expect(read(root, "src/tools/find-note.ts")).toContain('effect: "read"');
 });
 

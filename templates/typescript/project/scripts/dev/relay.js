@@ -8,6 +8,9 @@ const LISTS = ["tools", "resources", "prompts"];
 const SET_UP =
   /^(initialize|notifications\/initialized|subscriptions\/listen|resources\/(un)?subscribe)$/;
 
+/** These change nothing, so the next server can answer those that the last one left open. */
+const HARMLESS = /^(ping|.*\/list|resources\/read|prompts\/get|completion\/complete)$/;
+
 /** The client is promised every list, since the next save may add the first resource or prompt. */
 const EMPTY_LISTS = {
   "resources/list": { resources: [] },
@@ -17,6 +20,7 @@ const EMPTY_LISTS = {
 const METHOD_NOT_FOUND = -32601;
 const INTERNAL_ERROR = -32603;
 const SUBSCRIPTION_ID = "io.modelcontextprotocol/subscriptionId";
+const PROTOCOL_VERSION = "io.modelcontextprotocol/protocolVersion";
 
 export class Relay {
   #output;
@@ -28,8 +32,10 @@ export class Relay {
   #held = [];
   /** The client's messages of SET_UP that a server has taken. */
   #setUp = [];
-  /** The ids of repeated set-up requests, whose answers the client has had. */
+  /** The ids of repeated set-up requests, whose answers the client does not wait for. */
   #repeated = new Set();
+  /** A request that shows when a new server is up, for a modern client that has set nothing up. */
+  #probe;
   /** By id, the client's requests that the server has not answered. */
   #open = new Map();
   /** The ids of the server's questions that the client has not answered. */
@@ -60,8 +66,9 @@ export class Relay {
     child.on("close", () => this.#ended(server));
     this.#server = server;
     this.#problem = undefined;
-    this.#repeated = new Set(this.#setUp.map(({ id }) => id).filter((id) => id !== undefined));
-    for (const message of this.#setUp) server.write(`${JSON.stringify(message)}\n`);
+    const first = this.#setUp.length === 0 && this.#probe ? [this.#probe] : this.#setUp;
+    this.#repeated = new Set(first.map(({ id }) => id).filter((id) => id !== undefined));
+    for (const message of first) server.write(`${JSON.stringify(message)}\n`);
     this.#announceLists();
     this.#release();
   }
@@ -76,11 +83,14 @@ export class Relay {
       this.#send({ method: "notifications/cancelled", params: { requestId } });
     }
     this.#asked.clear();
+    const again = [];
     for (const request of this.#open.values()) {
-      // The next server gets a request for set-up again, and its answer goes to the client.
-      if (isHandshake(request)) this.#held.push(JSON.stringify(request));
+      // The next server gets these again, and its answer goes to the client.
+      if (isHandshake(request) || HARMLESS.test(request.method))
+        again.push(JSON.stringify(request));
       else this.#fail(request, "The server ended before it answered. The call may have run.");
     }
+    this.#held.unshift(...again);
     this.#setUp = this.#setUp.filter(({ id }) => !this.#open.has(id));
     this.#open.clear();
     if (this.#server !== server) return;
@@ -94,7 +104,8 @@ export class Relay {
     const isRequest = method && id !== undefined;
     const isAnswer = id !== undefined && ("result" in message || "error" in message);
     if (isAnswer && !this.#asked.has(id)) return;
-    if (!this.#server) {
+    // A server gets no call before it is up, since the next save may end it while it starts.
+    if (!this.#server || this.#repeated.size > 0) {
       if (this.#problem && isRequest && !isHandshake(message)) this.#fail(message, this.#problem);
       else this.#held.push(line);
       return;
@@ -102,6 +113,7 @@ export class Relay {
     if (isAnswer) this.#asked.delete(id);
     if (SET_UP.test(method)) this.#setUp.push(message);
     if (isRequest) this.#open.set(id, message);
+    if (isRequest && params?._meta?.[PROTOCOL_VERSION]) this.#probe = probeWith(params._meta);
     if (method === "notifications/cancelled") {
       this.#open.delete(params?.requestId);
       this.#setUp = this.#setUp.filter((each) => each.id !== params?.requestId);
@@ -120,7 +132,8 @@ export class Relay {
     this.#open.delete(id);
     // A server that stops ends its subscriptions with a result. The next one takes them over.
     const isListening = !request && this.#listeners().some((each) => each.id === id);
-    if (this.#repeated.delete(id) || isListening) return;
+    if (this.#repeated.delete(id)) return this.#release();
+    if (isListening) return;
 
     const changed = request && withChangingLists(message, request);
     this.#output.write(`${changed ? JSON.stringify(changed) : line}\n`);
@@ -169,6 +182,10 @@ function withChangingLists(answer, { id, method, params }) {
     return { jsonrpc: "2.0", id, result: { ...EMPTY_LISTS[method], ...uncached } };
   }
   return undefined;
+}
+
+function probeWith(_meta) {
+  return { jsonrpc: "2.0", id: "dev-probe", method: "server/discover", params: { _meta } };
 }
 
 /** A client gives up on a server that refuses one of these, so they wait for one that works. */
