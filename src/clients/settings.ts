@@ -1,4 +1,5 @@
 // What a stdio server must be given, and what a command line or an entry gives it.
+import { isAbsolute } from "node:path";
 import { UsageError } from "../core/errors.js";
 import { isObject } from "../core/json.js";
 import { run } from "../system/process.js";
@@ -14,6 +15,8 @@ export interface Setting {
   required: boolean;
   secret: boolean;
   positional: boolean;
+  /** Whether it may be given many times. */
+  list?: boolean;
   path?: string;
   choices?: unknown[];
 }
@@ -24,10 +27,17 @@ export async function askForSettings(
   cwd: string,
 ): Promise<Setting[] | undefined> {
   const { stdout } = await run(program!, [...args, "--describe"], { cwd, timeout: 30_000 });
+  return descriptionIn(stdout).settings;
+}
+
+function descriptionIn(stdout: string): {
+  settings?: Setting[];
+  problems?: Record<string, string>;
+} {
   try {
-    return JSON.parse(stdout).settings;
+    return Object(JSON.parse(stdout));
   } catch {
-    return undefined;
+    return {};
   }
 }
 
@@ -84,10 +94,10 @@ export function readArguments(args: string[], settings: Setting[] = []): Argumen
     }
   }
   const open = settings.filter(
-    (each) => each.positional && !named.some(({ setting }) => setting === each),
+    (each) => each.positional && (each.list || !named.some(({ setting }) => setting === each)),
   );
-  const positional = bare.map((index, place): Argument => {
-    const setting = open[place];
+  const positional = bare.map((index): Argument => {
+    const setting = open[0]?.list ? open[0] : open.shift();
     return { index, prefix: "", value: args[index]!, name: setting?.name, setting };
   });
   return [...named, ...positional];
@@ -102,11 +112,47 @@ export function checkArguments(args: string[], settings: Setting[]): void {
       const known = settings.flatMap(({ flag }) => flag ?? []).join(", ") || "none";
       throw new UsageError(`The built server ${problem}. Its options: ${known}.`);
     }
-    if (seen.has(setting)) throw new UsageError(`${name} is given twice after --.`);
+    if (seen.has(setting) && !setting.list)
+      throw new UsageError(`${name} is given twice after --.`);
     if (!value && setting.type !== "boolean")
       throw new UsageError(`${setting.flag} needs a value.`);
     seen.add(setting);
   }
+}
+
+/** The server would ignore `max_hits` where it reads MAX_HITS. */
+export function checkNames(env: Record<string, string>, settings: Setting[]): void {
+  for (const name of Object.keys(env)) {
+    if (settings.some((each) => each.name === name)) continue;
+    const meant = settings.find((each) => each.name.toUpperCase() === name.toUpperCase());
+    if (meant) throw new UsageError(`The server reads ${meant.name}, not ${name}.`);
+  }
+}
+
+/** Has the built server judge each value whose meaning does not depend on where a client starts it. */
+export async function checkValues(
+  [program, ...command]: string[],
+  cwd: string,
+  given: { env?: Record<string, string>; args?: string[] },
+  settings: Setting[],
+): Promise<void> {
+  const args = readArguments(given.args ?? [], settings);
+  const env: Record<string, string> = {};
+  for (const setting of settings) {
+    const typed = args.filter((each) => each.setting === setting).map(({ value }) => value);
+    const values = typed.length > 0 ? typed : [given.env?.[setting.name] ?? ""];
+    const isLiteral = (value: string) =>
+      value !== "" && !/^[~.]|\$/.test(value) && (!setting.path || isAbsolute(value));
+    if (!values.every(isLiteral)) continue;
+    env[setting.name] = setting.list && typed.length > 0 ? JSON.stringify(typed) : values[0]!;
+  }
+  if (Object.keys(env).length === 0) return;
+  const { stdout } = await run(program!, [...command, "--describe"], { cwd, env, timeout: 30_000 });
+  const lines = Object.entries(descriptionIn(stdout).problems ?? {})
+    .filter(([name]) => Object.hasOwn(env, name))
+    .map(([name, problem]) => `\n  ${name}: ${problem}`);
+  if (lines.length > 0)
+    throw new UsageError(`The server does not start with these values:${lines.join("")}`);
 }
 
 /** Where the server's own arguments start in an entry: after its script and its transport. */

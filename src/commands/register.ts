@@ -6,7 +6,14 @@ import type { Connection } from "../clients/entry.js";
 import { isShortLived, lastingPath } from "../clients/interpreter.js";
 import { isOurs } from "../clients/ownership.js";
 import { planRegistration, type PlannedRegistration, userFile } from "../clients/register.js";
-import { askForSettings, checkArguments, missingText, type Setting } from "../clients/settings.js";
+import {
+  askForSettings,
+  checkArguments,
+  checkNames,
+  checkValues,
+  missingText,
+  type Setting,
+} from "../clients/settings.js";
 import { envFileOf, transportsOf } from "../core/answers.js";
 import type { ClientName, Scope } from "../core/client-names.js";
 import { UsageError } from "../core/errors.js";
@@ -153,6 +160,10 @@ export interface RegisterPlan {
 const scopeOf = (client: ClientName, { scope }: RegisterOptions): Scope =>
   scope ?? (clients[client].projectFile ? "project" : "user");
 
+/** The entry names the transport already. */
+const argumentsOf = ({ project }: Server, { args = [] }: RegisterOptions): string[] =>
+  project && args[0] === "stdio" ? args.slice(1) : args;
+
 function planRegister(server: Server, names: ClientName[], options: RegisterOptions): RegisterPlan {
   const { root } = server;
   const name = options.name ?? server.name;
@@ -161,10 +172,10 @@ function planRegister(server: Server, names: ClientName[], options: RegisterOpti
   }
   const connection = connect(server, name, options);
   const { project, settings } = server;
-  const { env = {}, args: typed = [], cwd = root } = options;
-  // The entry names the transport already.
-  const args = project && typed[0] === "stdio" ? typed.slice(1) : typed;
+  const { env = {}, cwd = root } = options;
+  const args = argumentsOf(server, options);
   if (settings) checkArguments(args, settings);
+  if (settings) checkNames(env, settings);
   const given = { env, args, cwd, settings, readsEnvFile: Boolean(project) };
   const steps = names.map((client) => {
     checkClient(client, connection.transport, options.scope);
@@ -218,14 +229,18 @@ function envChanges(root: string, steps: PlannedRegistration[]): Change[] {
   return project.files.changes();
 }
 
+const commandOf = ({ root, script, interpreter }: Server): string[] => [
+  ...(interpreter ? [lastingPath(interpreter)] : []),
+  join(root, script!),
+];
+
 /** Asks a built stdio server of ours what it must be given. */
 async function withSettings(server: Server, options: RegisterOptions): Promise<Server> {
   const connection = connect(server, server.name, options);
   if (!server.project || connection.transport !== "stdio") return server;
-  const { root, script, interpreter } = connection;
+  const { root, script } = connection;
   if (!existsSync(join(root, script))) return server;
-  const command = [...(interpreter ? [interpreter] : []), join(root, script)];
-  return { ...server, settings: await askForSettings(command, root) };
+  return { ...server, settings: await askForSettings(commandOf(server), root) };
 }
 
 async function applyRegister({ plan, steps }: RegisterPlan): Promise<void> {
@@ -250,6 +265,10 @@ export async function register(
   const options = { ...typed, env: { ...typed.env, ...supplied } };
   // Plan once without locks, so that a refusal creates no folder.
   const preview = planRegister(server, names, options);
+  if (server.settings) {
+    const given = { env: options.env, args: argumentsOf(server, options) };
+    await checkValues(commandOf(server), server.root, given, server.settings);
+  }
   if (options.dryRun) return preview;
 
   const inUserScope = names.filter((client) => scopeOf(client, options) === "user");

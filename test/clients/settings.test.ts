@@ -19,7 +19,8 @@ let home;
 beforeAll(async () => {
   root = await generate(["--name", "notes", ...small]);
   const settings = `NOTES_DIR: z.string().meta({ description: "The notes.", path: "directory" }),
-    PIN: z.string().meta({ secret: true }), LABEL: z.string().optional(),`;
+    PIN: z.string().meta({ secret: true }), LABEL: z.string().optional(),
+    HITS: z.array(z.coerce.number()).optional(),`;
   edit(root, "src/config.ts", (text) =>
     text.replace(/\/\/ BILLING_URL: z.*/, settings).replace("= []", '= ["NOTES_DIR"]'),
   );
@@ -69,6 +70,16 @@ test("names each missing setting and writes nothing, or asks for them", async ()
   const { steps } = await registerServer(await findServer(root), ["cursor"], options);
   expect(supply.mock.calls).toMatchObject([[[{ name: "NOTES_DIR" }]]]);
   expect(await seenBy(entryIn(steps[0].registration))).toEqual([home, "1234", null]);
+});
+
+test.each([
+  [["--env", "HITS=1,many", "--", "/notes"], /HITS: .*number/],
+  [["--", "/notes", "--hits", "1", "--hits", "many"], /HITS: .*number/],
+  [["--env", "label=x", "--", "/notes"], /reads LABEL, not label/],
+])("%j is refused, since the server would not take it", async (args, message) => {
+  const { exitCode, json } = await register("cursor", ["--env", "PIN=1234", ...args]);
+  expect([exitCode, fs.existsSync(join(root, ".cursor"))]).toEqual([2, false]);
+  expect(json.error).toMatch(message);
 });
 
 test("project files get values and arguments, .env gets the secret, and a second run keeps them", async () => {

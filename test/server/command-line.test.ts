@@ -41,6 +41,21 @@ describe("arguments", () => {
   ])("refuses %j", (args, message) => expect(() => read(...args)).toThrow(message));
 });
 
+describe("a list", () => {
+  const settings = z.object({ DIRS: z.array(z.string()).default([]) });
+  const parsed = (env) => readSettings([settings], env, {})[0].DIRS;
+
+  it("takes a repeated flag and all bare arguments, each whole", () => {
+    const args = ["--dirs", "a,b", "--dirs=c", "~/d", "[e]"];
+    const env = settingsFromArguments(args, { settings, positionals: ["DIRS"] });
+    expect(parsed(env)).toEqual(["a,b", "c", `${homedir()}/d`, "[e]"]);
+  });
+
+  it.each(["a, b,", '["a","b"]'])("is read from the variable %s", (DIRS) => {
+    expect(parsed({ DIRS })).toEqual(["a", "b"]);
+  });
+});
+
 describe("a described setting", () => {
   const described = (name, schema) =>
     ownSettings({ settings: z.object({ [name]: schema }), positionals: [] })[0];

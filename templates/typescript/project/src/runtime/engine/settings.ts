@@ -63,17 +63,39 @@ declare module "../api/server.js" {
 
 type Parsed<Schemas> = { [Index in keyof Schemas]: z.output<Schemas[Index]> };
 
-function takesBoolean(schema: z.core.$ZodType): boolean {
+/** What a schema takes, under its optional() and default(): "boolean", "array" and so on. */
+export function kindOf(schema: z.core.$ZodType): string {
   const { type, innerType } = schema._zod.def as { type: string; innerType?: z.core.$ZodType };
-  return innerType ? takesBoolean(innerType) : type === "boolean";
+  return innerType ? kindOf(innerType) : type;
+}
+
+/** A list is written with commas, or as JSON if an item has one. */
+function listFrom(text: string): unknown {
+  if (!text.trimStart().startsWith("["))
+    return text.split(",").flatMap((item) => item.trim() || []);
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
 }
 
 /** Settings arrive as text. z.boolean() would refuse "false", and z.coerce.boolean() read it as true. */
-function withBooleans(schema: z.ZodType, values: Record<string, unknown>): Record<string, unknown> {
+export function fromText(field: z.core.$ZodType, text: string): unknown {
+  const kind = kindOf(field);
+  if (kind === "boolean") return z.stringbool().safeParse(text).data ?? text;
+  return kind === "array" ? listFrom(text) : text;
+}
+
+export function fieldsOf(schema: z.ZodType): Record<string, z.ZodType> {
+  return schema instanceof z.ZodObject ? schema.shape : {};
+}
+
+function typed(schema: z.ZodType, values: Record<string, unknown>): Record<string, unknown> {
   const result = { ...values };
-  for (const [name, field] of Object.entries(schema instanceof z.ZodObject ? schema.shape : {})) {
-    if (values[name] === undefined || !takesBoolean(field)) continue;
-    result[name] = z.stringbool().safeParse(values[name]).data ?? values[name];
+  for (const [name, field] of Object.entries(fieldsOf(schema))) {
+    const value = values[name];
+    if (typeof value === "string") result[name] = fromText(field, value);
   }
   return result;
 }
@@ -87,7 +109,7 @@ export function readSettings<const Schemas extends z.ZodType[]>(
 ): Parsed<Schemas> {
   const given = Object.entries(env).filter(([, value]) => value);
   const values: Record<string, unknown> = { ...defaults, ...Object.fromEntries(given) };
-  const results = schemas.map((schema) => schema.safeParse(withBooleans(schema, values)));
+  const results = schemas.map((schema) => schema.safeParse(typed(schema, values)));
   const problems = results
     .flatMap((result) => result.error?.issues ?? [])
     .map(({ path, message, code }) => {
@@ -98,5 +120,6 @@ export function readSettings<const Schemas extends z.ZodType[]>(
       return `\n  ${name}: is not set${otherWay ? `. Set that variable, or ${otherWay}` : ""}`;
     });
   if (problems.length === 0) return results.map((result) => result.data) as Parsed<Schemas>;
-  throw new StartupError(`Correct these settings, in .env or the environment:${problems.join("")}`);
+  const places = `${otherWayToGive ? "the arguments, " : ""}.env or the environment`;
+  throw new StartupError(`Correct these settings, in ${places}:${problems.join("")}`);
 }

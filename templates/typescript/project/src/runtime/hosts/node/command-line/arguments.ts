@@ -16,10 +16,13 @@ export function settingsFromArguments(args: string[], project: Project): Record<
   const { tokens } = parseArgs({ args, options, strict: false, tokens: true });
 
   const given: Record<string, string> = {};
-  function give({ name, secret }: OwnSetting, value: string): void {
-    if (Object.hasOwn(given, name)) throw wrongUse(`${name} is given twice.`);
+  const lists: Record<string, string[]> = {};
+  function give({ name, secret, list }: OwnSetting, typed: string): void {
+    if (!list && Object.hasOwn(given, name)) throw wrongUse(`${name} is given twice.`);
     // A client's configuration starts the server without a shell, so nothing else expands a ~.
-    given[name] = secret ? value : value.replace(/^~(?=$|[\\/])/, () => homedir());
+    const value = secret ? typed : typed.replace(/^~(?=$|[\\/])/, () => homedir());
+    if (list) (lists[name] ??= []).push(value);
+    given[name] = list ? JSON.stringify(lists[name]) : value;
   }
 
   const bare: string[] = [];
@@ -31,9 +34,15 @@ export function settingsFromArguments(args: string[], project: Project): Record<
       bare.push(token.value);
     }
   }
-  const open = settings.filter(({ name, positional }) => positional && !Object.hasOwn(given, name));
-  if (bare.length > open.length) throw tooManyArguments(settings);
-  bare.forEach((value, index) => give(open[index]!, value));
+  const open = settings.filter(
+    ({ name, positional, list }) => positional && (list || !Object.hasOwn(given, name)),
+  );
+  for (const value of bare) {
+    // A list takes all that are left.
+    const setting = open[0]?.list ? open[0] : open.shift();
+    if (!setting) throw tooManyArguments(settings);
+    give(setting, value);
+  }
   return given;
 }
 

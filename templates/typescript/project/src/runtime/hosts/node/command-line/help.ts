@@ -1,4 +1,5 @@
 import type { ServerInfo } from "../../../engine/engine.js";
+import { fieldsOf, fromText } from "../../../engine/settings.js";
 import type { Project } from "../../project.js";
 import { ownSettings, type OwnSetting } from "./own-settings.js";
 
@@ -8,6 +9,8 @@ export interface Description extends ServerInfo {
   transports: string[];
   settings: OwnSetting[];
   tools: { name: string; description: string }[];
+  /** By name, what is wrong with the settings that the environment gives. Absent if nothing is. */
+  problems?: Record<string, string>;
 }
 
 export function descriptionOf(
@@ -17,13 +20,32 @@ export function descriptionOf(
 ): Description {
   const { title, icons, websiteUrl } = project.definitions.server;
   const tools = project.definitions.tools.map(({ name, description }) => ({ name, description }));
-  return { ...info, title, icons, websiteUrl, transports, settings: ownSettings(project), tools };
+  const settings = ownSettings(project);
+  const problems = problemsOf(project);
+  return { ...info, title, icons, websiteUrl, transports, settings, tools, problems };
+}
+
+function problemsOf({ settings }: Project): Description["problems"] {
+  const problems = Object.entries(fieldsOf(settings)).flatMap(([name, field]) => {
+    const text = process.env[name];
+    try {
+      const issue = text && field.safeParse(fromText(field, text)).error?.issues[0];
+      return issue ? [[name, issue.message]] : [];
+    } catch {
+      // A transform of the author's has thrown. Its message may repeat a secret.
+      return [[name, "Its check in src/config.ts throws"]];
+    }
+  });
+  return problems.length > 0 ? Object.fromEntries(problems) : undefined;
 }
 
 export function helpText({ name, description, transports, settings }: Description): string {
   const bare = settings
     .filter(({ positional }) => positional)
-    .map((setting) => (setting.required ? setting.name : `[${setting.name}]`));
+    .map((setting) => {
+      const word = setting.list ? `${setting.name}...` : setting.name;
+      return setting.required ? word : `[${word}]`;
+    });
   const transport = transports.length > 1 ? [`[${transports.join("|")}]`] : [];
   const rows: [string, string][] = [
     ...settings.map(rowOf),
@@ -46,8 +68,9 @@ function rowOf(setting: OwnSetting): [string, string] {
   const { flag, type, choices, description, required, secret } = setting;
   const facts = [
     required && "required",
+    setting.list && "may be repeated",
     setting.default !== undefined && `default: ${setting.default}`,
-    `env: ${setting.name}`,
+    `env: ${setting.name}${setting.list ? ", with commas" : ""}`,
     secret && "a secret, so prefer the environment",
   ];
   const value = choices?.join("|") ?? (type === "number" ? "NUMBER" : "VALUE");

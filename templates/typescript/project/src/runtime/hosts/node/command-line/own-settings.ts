@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { apiSettings } from "../../../api/api-settings.js";
 import { StartupError } from "../../../api/errors.js";
+import { fieldsOf, kindOf } from "../../../engine/settings.js";
 import { isSecretName } from "../../log.js";
 import type { Project } from "../../project.js";
 
@@ -15,6 +16,8 @@ export interface OwnSetting {
   /** From `.meta({ path })`: whether a client should offer to pick a "directory" or a "file". */
   path?: string;
   type: "string" | "number" | "boolean";
+  /** True for a z.array(), which may be given many times. */
+  list?: boolean;
   choices?: unknown[];
   default?: string | number | boolean;
   /** Whether it may be given as a bare argument. Such settings come first, in their order. */
@@ -76,6 +79,7 @@ function configSettings({ settings, positionals }: Project): OwnSetting[] {
     // The default of a transformed setting is a result, and would be wrong if it were typed in.
     if (!parsed!.fields[name]?.type) field.default = given!.fields[name]?.default;
     const secret = field.secret ?? looksSecret(name, field);
+    const schema = fieldsOf(settings)[name];
     const isShown = !secret && /^(string|number|boolean)$/.test(typeof field.default);
     return {
       name,
@@ -85,6 +89,7 @@ function configSettings({ settings, positionals }: Project): OwnSetting[] {
       secret,
       path: field.path,
       type: typeOf(field),
+      list: (schema && kindOf(schema) === "array") || undefined,
       choices: field.enum,
       default: isShown ? (field.default as OwnSetting["default"]) : undefined,
       positional: positionals.includes(name),
