@@ -146,7 +146,7 @@ describe.skipIf(lacks("chromium"))("views in a browser", () => {
 
   it("shows any output as text, with each state, a refused confirmation and a job", async () => {
     const client = await connect([entry], { env: { MCP_JOB_WAIT_SECONDS: "1" } });
-    const { frame, run, tell, errors } = await showView(browser, client, "echo");
+    const { page, frame, run, tell, errors } = await showView(browser, client, "echo");
     await frame.getByText("Loading…").waitFor();
     await frame.getByText("</script><!-- $& $1").waitFor();
     expect(await frame.locator("h1").evaluate((h) => getComputedStyle(h).background)).toContain(
@@ -161,6 +161,23 @@ describe.skipIf(lacks("chromium"))("views in a browser", () => {
 
     // Only the listener of a tool whose name ends like this one's would take the heading away.
     expect(await frame.locator("h1").count()).toBe(1);
+    // A list that has the page's own name gets no second heading.
+    expect(await frame.locator("h1, h2").allTextContents()).toEqual(["Any value", "Lines"]);
+    await run({ json: JSON.stringify({ any_value: [{ n: 1 }] }) });
+    await frame.getByRole("cell", { name: "1", exact: true }).waitFor();
+    expect(await frame.locator("h1, h2").allTextContents()).toEqual(["Any value"]);
+    expect((await frame.getByText("Wipe").boundingBox()).width).toBeLessThan(200);
+
+    // Columns that do not fit are stacked, and an object in a cell keeps its width.
+    const cells = [..."abcdefgh"].map((name) => [name, "W".repeat(8)]);
+    const row = { ...Object.fromEntries(cells), contact: { email: "ann@example.com" } };
+    await run({ json: JSON.stringify([row]) });
+    await frame.getByText("ann@example.com").waitFor();
+    const overflow = () => frame.locator(".table").evaluate((t) => t.scrollWidth - t.clientWidth);
+    await expect.poll(overflow, { timeout: 10_000 }).toBe(0);
+    await page.setViewportSize({ width: 1800, height: 600 });
+    await frame.locator("thead").waitFor();
+    expect((await frame.locator("tbody tr").boundingBox()).height).toBeLessThan(60);
 
     await run({ json: "[]" });
     await frame.getByText("Nothing to show.").waitFor();

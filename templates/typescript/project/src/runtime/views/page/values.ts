@@ -4,6 +4,8 @@ import { emptyMessage } from "./states.js";
 
 type Row = Record<string, unknown>;
 
+const NARROW_FRAME_PX = 440;
+
 export function renderValue(value: unknown): HTMLElement {
   if (isEmpty(value)) return emptyMessage();
   if (!isRow(value)) return element("div", {}, inner(value));
@@ -12,9 +14,11 @@ export function renderValue(value: unknown): HTMLElement {
   const entries = Object.entries(value);
   const lists = entries.filter(([, each]) => Array.isArray(each) && each.every(isRow));
   const others = entries.filter((entry) => !lists.includes(entry));
-  const sections = lists.map(([name, list]) =>
-    element("section", {}, element("h2", {}, labelOf(name)), renderValue(list)),
-  );
+  const sections = lists.map(([name, list]) => {
+    const needsHeading = lists.length > 1 || !isPageHeading(labelOf(name));
+    const heading = needsHeading && element("h2", {}, labelOf(name));
+    return element("section", {}, heading, renderValue(list));
+  });
   return element("div", { class: "stack" }, others.length > 0 && fieldsOf(others), ...sections);
 }
 
@@ -27,7 +31,7 @@ export function fields(entries: [label: string, value: Child][]): HTMLElement {
   return list;
 }
 
-/** A table with a column for each heading. In a narrow frame each row becomes labelled fields. */
+/** A table with a column for each heading. If they do not fit, each row becomes labelled fields. */
 export function table<Item>(
   rows: Item[],
   columns: [heading: string, cell: (row: Item) => Child][],
@@ -42,8 +46,24 @@ export function table<Item>(
     body.append(element("tr", {}, ...cells));
   }
   const head = element("thead", {}, element("tr", {}, ...headings));
-  const size = columns.length > 2 ? "table wide" : "table";
-  return element("div", { class: size }, element("table", {}, head, body));
+  const box = element("div", { class: "table" }, element("table", {}, head, body));
+  keepFitting(box, columns.length);
+  return box;
+}
+
+/** Stacks a table's cells while its columns do not fit, which depends on what they hold. */
+function keepFitting(box: HTMLElement, columnCount: number): void {
+  const isCramped = (): boolean => columnCount > 2 && window.innerWidth <= NARROW_FRAME_PX;
+  let fittedWidth: number | undefined;
+  function fit(): void {
+    if (box.offsetWidth === fittedWidth) return;
+    box.classList.remove("stacked");
+    box.classList.toggle("stacked", isCramped() || box.scrollWidth > box.clientWidth);
+    fittedWidth = box.offsetWidth;
+  }
+  box.classList.toggle("stacked", isCramped());
+  // An observer that resizes its own target raises an error, so this waits for the next frame.
+  new ResizeObserver(() => requestAnimationFrame(fit)).observe(box);
 }
 
 function inner(value: unknown): Child {
@@ -78,6 +98,11 @@ function labelOf(name: string): string {
     .replace(/\b(id|url|sku|csv)\b/gi, (word) => word.toUpperCase())
     .trim();
   return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/** A view is often named after its list, and need not say so twice. */
+function isPageHeading(label: string): boolean {
+  return document.querySelector("h1")?.textContent?.trim().toLowerCase() === label.toLowerCase();
 }
 
 function isRow(value: unknown): value is Row {
