@@ -1,8 +1,11 @@
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe } from "vitest";
+import { describe, vi } from "vitest";
 import { buildGo, edit, generateGo, lacksGo } from "../../go/support.js";
 import { contract } from "../harness/contract.js";
+
+// With an empty cache, the first build compiles the standard library, the SDK and SQLite.
+vi.setConfig({ hookTimeout: 600_000 });
 
 describe.skipIf(lacksGo())("Go", () =>
   contract({
