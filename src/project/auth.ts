@@ -39,9 +39,19 @@ function setUpNotes(project: Project): string[] {
     : [];
 }
 
+/** For an auth that the user chose, and that a server without HTTP has no use for. */
+function unusedNotes({ answers: { auth, transport } }: Project): string[] {
+  if (transport !== "stdio" || auth === "none") return [];
+  return [
+    `--auth ${auth} applies only to HTTP, and this server has only stdio. To add HTTP: mcp-gen upgrade --transport both`,
+  ];
+}
+
 /** Gives a new project's `.env` what it can for signing in, and the user the rest to know. */
 export function setUpAuth(project: Project): string[] {
   if (authInForce(project) === "login") ensureLoginSecret(project);
+  // Token auth is the default, so nobody may have chosen it.
+  if (!authInForce(project)) return project.answers.auth === "token" ? [] : unusedNotes(project);
   if (authInForce(project) !== "token") return setUpNotes(project);
   addToken(project, firstUser);
   return [whereTokenIs(project)];
@@ -98,7 +108,7 @@ export function changeAuth(
   before: string | undefined,
   isChosen: boolean,
 ): string[] {
-  const notes = isChosen ? enforceAuth(project, before) : [];
+  const notes = isChosen ? [...enforceAuth(project, before), ...unusedNotes(project)] : [];
   const now = authInForce(project);
   if (now && now !== project.answers.auth) {
     notes.push(

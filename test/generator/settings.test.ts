@@ -168,6 +168,17 @@ describe("a change of auth", () => {
   ])("%j, then %j, says where the data is", async (from, to, note) => {
     expect((await upgraded(await drafted(from), to)).notes).toMatch(note);
   });
+
+  test.each([
+    [{ auth: "login" }, true],
+    [{ auth: "token" }, true],
+    [{ auth: "none" }, false],
+    [{ description: "New." }, false],
+    [{ auth: "login", transport: "both" }, false],
+  ])("on stdio, %j says that auth needs HTTP: %s", async (to, says) => {
+    const { notes } = await upgraded(await drafted({ transport: "stdio" }), to);
+    expect(notes.includes("applies only to HTTP")).toBe(says);
+  });
 });
 
 describe("the database of compose.yaml", () => {
