@@ -119,6 +119,9 @@ function connect(server: Server, name: string, options: RegisterOptions): Connec
   const { root, script, args } = server;
   const transport = options.transport ?? (options.url ? "http" : server.transports[0]!);
   if (!server.transports.includes(transport)) {
+    if (server.project?.answers.platform === "workers") {
+      throw new UsageError("A Worker serves only HTTP. Leave out --transport.");
+    }
     throw new UsageError(
       `This server has no ${transport} transport. Add it with: ${mcpGenCommand()} upgrade --transport both`,
     );

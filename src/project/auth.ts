@@ -86,12 +86,16 @@ function tokenNotes(project: Project, before: string | undefined): string[] {
 }
 
 /** Records belong to a user, and each way of signing in names its users differently. */
-function dataNotes(before: string | undefined, now: string | undefined): string[] {
+function dataNotes(
+  before: string | undefined,
+  now: string | undefined,
+  isWorker: boolean,
+): string[] {
   const [from, to] = [before ?? "none", now ?? "none"];
   if (from === to || (from === "none" && to === "token")) return [];
   if (from === "none") {
     return [
-      `What is stored so far belongs to the user "${localUser}", and no other user sees it: each starts with no records, handles or idempotency keys. Nothing is deleted. It stays reachable over stdio, or with MCP_AUTH=token and MCP_AUTH_TOKENS=${localUser}:TOKEN.`,
+      `What is stored so far belongs to the user "${localUser}", and no other user sees it: each starts with no records, handles or idempotency keys. Nothing is deleted. It stays reachable ${isWorker ? "" : "over stdio, or "}with MCP_AUTH=token and MCP_AUTH_TOKENS=${localUser}:TOKEN.`,
     ];
   }
   return [
@@ -118,5 +122,6 @@ export function changeAuth(
   if (!isChosen && now === before) return notes;
   if (now === "login") ensureLoginSecret(project);
   if (now === "token") notes.push(...tokenNotes(project, before));
-  return [...notes, ...setUpNotes(project), ...dataNotes(before, now)];
+  const isWorker = project.answers.platform === "workers";
+  return [...notes, ...setUpNotes(project), ...dataNotes(before, now, isWorker)];
 }

@@ -21,14 +21,16 @@ function writeEnv({ files, answers }: Project, text: string): void {
 export const addEnvFile = (project: Project): void => writeEnv(project, header(project));
 
 export const getEnv = (project: Project, name: string): string | undefined =>
-  parseDotenv(readEnv(project))[name];
+  parseDotenv(readEnv(project), envFileOf(project.answers))[name];
 
 /** Gives a setting this value in `.env`. An earlier value stays as a comment. */
 export function setEnv(project: Project, name: string, value: string, comment?: string): void {
   if (getEnv(project, name) === value) return;
-  writeEnv(project, withSetting(readEnv(project), name, value, comment));
+  const file = envFileOf(project.answers);
+  writeEnv(project, withSetting(readEnv(project), name, value, comment, file));
 }
 
 export function unsetEnv(project: Project, name: string): void {
-  if (getEnv(project, name)) writeEnv(project, withoutSetting(readEnv(project), name));
+  if (!getEnv(project, name)) return;
+  writeEnv(project, withoutSetting(readEnv(project), name, envFileOf(project.answers)));
 }

@@ -1,8 +1,8 @@
 // The test makes this the project's entry. It shows what local workerd hides: the size of the rows,
 // and whether work is left running in the Worker, where a deployed one would be cut.
 import { AsyncLocalStorage } from "node:async_hooks";
-import worker, { McpStore as Generated } from "./index.js";
-import { Scope } from "./runtime/store/scope.js";
+import worker, { McpStore as Generated } from "../index.js";
+import { Scope } from "../runtime/store/scope.js";
 
 const place = (globalThis.place = new AsyncLocalStorage());
 
@@ -28,7 +28,13 @@ function asReceived(request) {
 
 export default {
   async fetch(request, env) {
-    const user = new URL(request.url).searchParams.get("inspect");
+    const { searchParams } = new URL(request.url);
+    if (searchParams.has("list")) {
+      const [scope, maxBytes] = [new Scope(undefined, searchParams.get("list")).id, 1];
+      const object = env.MCP_STORE.getByName(`my-server/${scope}`);
+      return Response.json((await object.list(scope, "", "", 100, maxBytes)).length);
+    }
+    const user = searchParams.get("inspect");
     // It gets no `ctx`, and so no waitUntil.
     if (!user) return place.run("worker", () => worker.fetch(asReceived(request), env));
     const object = env.MCP_STORE.getByName(`my-server/${new Scope(undefined, user).id}`);

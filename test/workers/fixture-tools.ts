@@ -41,8 +41,15 @@ export const later = tool(
   { longRunning: true },
 );
 
+export const fill = tool("fill", "idempotent", { count: z.int() }, async ({ count }, ctx) => {
+  for (let index = 0; index < count; index++)
+    await ctx.store.set(`k${index}`, 1, { ttlSeconds: 1 });
+  return "filled";
+});
+
 export const leak = tool("leak", "read", {}, async (_input, ctx) => {
   ctx.log.warn({ url: "postgres://me:pa55word@db/x", own: process.env.BILLING_SECRET }, "leaked");
+  void Promise.reject(new Error(`stray ${process.env.BILLING_SECRET}`));
   return "logged";
 });
 

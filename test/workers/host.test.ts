@@ -11,7 +11,7 @@ import { httpClient, times, tokenOf, until } from "../contract/harness/clients.j
 import { Server } from "../contract/harness/server.js";
 import { write } from "../generator/support.js";
 import { scratch } from "../support/cli.js";
-import { command, generate, lacksNode, node, run } from "./support.js";
+import { bundle, command, generate, lacksNode, node } from "./support.js";
 
 const SERVER = `import { defineServer } from "./runtime/index.js";
 export default defineServer({
@@ -29,6 +29,10 @@ const SERVICES = `export const createServices = async (_config, env) => ({
   },
 });`;
 
+/** The route is never reached. Local requests must keep their own host in spite of it. */
+const OWN_CONFIG = `"kv_namespaces": [{ "binding": "NOTES" }],
+  "routes": [{ "pattern": "routed.example", "custom_domain": true }]`;
+
 const API = {
   openapi: "3.1.0",
   info: { title: "Pets", version: "1" },
@@ -44,7 +48,7 @@ const API = {
 const asDeployed = { headers: { "x-deployed-at": "shop.example" } };
 
 describe.skipIf(lacksNode())("in workerd", () => {
-  const users = ["ann", "bo", "cy", "di"];
+  const users = ["ann", "bo", "cy", "di", "ed", "flo"];
   let root, api, shared, imported;
 
   function serve(settings) {
@@ -76,19 +80,18 @@ describe.skipIf(lacksNode())("in workerd", () => {
     write(root, "pets.json", JSON.stringify(API));
     imported = await command("mcp-gen", root, ["import-openapi", "pets.json"]);
     copyFileSync(new URL("fixture-tools.ts", import.meta.url), join(root, "src/tools/probes.ts"));
-    copyFileSync(new URL("fixture-index.ts", import.meta.url), join(root, "src/fixture.ts"));
+    write(root, "src/worker/index.ts", readFileSync(new URL("fixture-index.ts", import.meta.url)));
     appendFileSync(join(root, "src/tools/index.ts"), 'export * from "./probes.js";\n');
-    appendFileSync(join(root, ".dev.vars"), "BILLING_SECRET=billing-s3cret-value\n");
+    appendFileSync(join(root, ".dev.vars"), "billing_secret=billing-s3cret-value\n");
     write(root, "src/server.ts", SERVER);
     write(root, "src/services.ts", SERVICES);
     const config = readFileSync(join(root, "wrangler.jsonc"), "utf8");
     write(
       root,
       "wrangler.jsonc",
-      config.replace(/\}\s*$/, '"kv_namespaces": [{ "binding": "NOTES" }] }'),
+      config.replace("src/index.ts", "src/worker/index.ts").replace(/\}\s*$/, `${OWN_CONFIG} }`),
     );
-    await run(root, "wrangler", ["deploy", "src/fixture.ts", "--dry-run", "--outdir", "build"]);
-    copyFileSync(join(root, "build/fixture.js"), join(root, "build/index.js"));
+    await bundle(root);
 
     shared = serve({
       MCP_AUTH: "token",
@@ -127,10 +130,20 @@ describe.skipIf(lacksNode())("in workerd", () => {
     const value = { lead: "", unit: "x", count: 700_000 };
     await text("keep", { key: "stays", ...value });
     await text("keep", { key: "goes", ttlSeconds: 1, ...value });
-    expect(await rowsOf("cy")).toMatchObject({ rows: 4, alarm: expect.any(Number) });
+    // This is more than one alarm purges.
+    await text("fill", { count: 520 });
+    expect((await rowsOf("cy")).rows).toBeGreaterThan(2);
     await expect
       .poll(() => rowsOf("cy"), { timeout: 20_000 })
       .toMatchObject({ rows: 2, alarm: null });
+  });
+
+  test("each user's records lie in their own object, and a list from outside keeps its limit", async () => {
+    const value = { lead: "", unit: "x", count: 1 };
+    for (const key of ["a", "b"]) await httpClient(shared, "ed").text("keep", { key, ...value });
+    expect(await httpClient(shared, "flo").text("holds", { key: "a", ...value })).toBe("[false]");
+    expect([(await rowsOf("ed")).rows, (await rowsOf("flo")).rows]).toEqual([2, 0]);
+    expect(await (await fetch(`${shared.url}?list=ed`)).json()).toBe(1);
   });
 
   test("work that outlives its reply runs in the object, with no waitUntil and no poll", async () => {
@@ -140,9 +153,10 @@ describe.skipIf(lacksNode())("in workerd", () => {
     expect(shared.log).toMatch(/"place":"object".*later ran/);
   });
 
-  test("logs mask secrets", async () => {
+  test("logs mask secrets, also in an error that nobody awaits", async () => {
     await httpClient(shared, "ann").text("leak");
-    await until(() => shared.log.includes("leaked"));
+    await until(() => shared.log.includes("leaked") && shared.log.includes("not awaited"));
+    expect(shared.log).toContain("Error: stray ***");
     expect(shared.log).toContain('"url":"postgres://me:***@db/x","own":"***"');
     expect(shared.log).not.toMatch(/pa55word|s3cret/);
   });
@@ -200,6 +214,7 @@ describe.skipIf(lacksNode())("in workerd", () => {
     expect((await once(rebound.end(), "response"))[0].resume().statusCode).toBe(403);
     expect((await client.post("tools/list", {}, asDeployed)).status).toBe(503);
     await until(() => client.server.log.includes("is none, yet others can reach this server"));
+    expect(client.server.log).toContain("Correct these settings, in .dev.vars or,");
   });
 
   test("oauth takes the issuer's tokens", async () => {
@@ -224,5 +239,7 @@ describe.skipIf(lacksNode())("in workerd", () => {
     await client.server.stop();
     await client.server.listen();
     expect((await whoami(client, { token })).hasProviderToken).toBe(true);
+    // Each start of the Worker asks the provider, and no start of an object does.
+    expect(client.server.log.match(/sign-in is on/g)).toHaveLength(2);
   });
 });

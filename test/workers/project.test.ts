@@ -1,7 +1,7 @@
 // A project for Workers, as its author and mcp-gen meet it.
 import { appendFileSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { draftProject } from "../../src/commands/create.js";
 import { parseToolList } from "../../src/core/tool-list.js";
 import { cachedInspector } from "../check/inspector.js";
@@ -72,6 +72,14 @@ describe.skipIf(lacksNode())("a project for Workers", () => {
 
   test("the build holds the views' pages", () => {
     expect(read("build/index.js")).toMatch(/<!doctype html>.*ui\/initialize/is);
+  });
+
+  test("advice fits a Worker", async () => {
+    expect((await mcpGen("register cursor --transport stdio")).all).toContain("serves only HTTP");
+    const saved = read(".dev.vars");
+    onTestFinished(() => write(root, ".dev.vars", saved));
+    appendFileSync(join(root, ".dev.vars"), Buffer.from("PORT=1", "utf16le"));
+    expect((await mcpGen("upgrade --auth token --dry-run")).all).toContain("In .dev.vars, some");
   });
 
   test("bundle and another store are refused, and no diff shows a secret", async () => {

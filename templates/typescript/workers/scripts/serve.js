@@ -49,6 +49,8 @@ const worker = await startWorker({
   dev: {
     server: { hostname: settings.MCP_HOST || "127.0.0.1", port: Number(settings.PORT || 3000) },
     persist: resolve(root, folder),
+    // Wrangler would put the host of the first route in each request, and the server refuse that.
+    inferOriginFromRoutes: false,
     inspector: false,
     watch: false,
   },

@@ -29,7 +29,7 @@ export interface TestOptions extends Partial<Definitions> {
   /** Another test client's `store`, to share it. */
   store?: object;
   /**
-   * Runtime settings, such as MCP_RATE_LIMIT. Neither .env nor the environment is read. For a tool
+   * Runtime settings, such as MCP_RATE_LIMIT. No file or environment variable is read. For a tool
    * that uses `ctx.db()`, give the MCP_STORE_URL of a database for tests.
    */
   env?: Record<string, string>;

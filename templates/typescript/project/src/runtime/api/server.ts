@@ -33,7 +33,7 @@ export interface ServerDefinition {
   websiteUrl?: string;
   /** What the model should know before it uses the tools. Clients cut it at 2 KB. */
   instructions?: string;
-  /** Settings of the runtime that ship with the server. The environment and .env win. */
+  /** Settings of the runtime that ship with the server. Those given where it runs win. */
   defaults?: { [Name in keyof RuntimeSettings]?: string | number | boolean };
   /** The first is the outermost. */
   middleware?: Middleware[];

@@ -13,8 +13,17 @@ export function readinessCheck(
   engine: Engine,
   alsoCheck?: () => Promise<unknown>,
 ): () => Promise<boolean> {
-  let running: Promise<boolean> | undefined;
-  return () => (running ??= isReady(engine, alsoCheck).finally(() => (running = undefined)));
+  let latest: { result: Promise<boolean>; sharedUntil: number } | undefined;
+  return () => {
+    // A host may drop a check with the request that began it, and then it never settles.
+    if (latest && Date.now() < latest.sharedUntil) return latest.result;
+    const check = {
+      result: isReady(engine, alsoCheck).finally((): void => void (check.sharedUntil = 0)),
+      sharedUntil: Date.now() + READY_WITHIN_MS,
+    };
+    latest = check;
+    return check.result;
+  };
 }
 
 async function isReady(

@@ -100,6 +100,16 @@ function typed(schema: z.ZodType, values: Record<string, unknown>): Record<strin
   return result;
 }
 
+/** A host whose settings come from elsewhere puts its own words before `problems`. */
+export class WrongSettings extends StartupError {
+  constructor(
+    places: string,
+    readonly problems: string,
+  ) {
+    super(`Correct these settings, in ${places}:${problems}`);
+  }
+}
+
 /** Reports every wrong setting at once, by name and never with its value, which may be secret. */
 export function readSettings<const Schemas extends z.ZodType[]>(
   schemas: Schemas,
@@ -121,5 +131,5 @@ export function readSettings<const Schemas extends z.ZodType[]>(
     });
   if (problems.length === 0) return results.map((result) => result.data) as Parsed<Schemas>;
   const places = `${otherWayToGive ? "the arguments, " : ""}.env or the environment`;
-  throw new StartupError(`Correct these settings, in ${places}:${problems.join("")}`);
+  throw new WrongSettings(places, problems.join(""));
 }

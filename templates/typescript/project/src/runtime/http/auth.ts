@@ -23,6 +23,8 @@ export interface Authenticator {
   metadata?: { url: string; document: object };
   /** Adds routes of its own, such as sign-in pages. They come after the Host and Origin check. */
   routes?(app: Hono<{ Bindings: Connection }>): void;
+  /** Called once, before the first request is identified. */
+  start?(): Promise<void>;
   /** For /readyz. It throws while nobody could be identified. */
   ready?(): Promise<unknown>;
 }

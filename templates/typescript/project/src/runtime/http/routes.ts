@@ -3,6 +3,7 @@ import { Hono } from "hono";
 import { cors } from "hono/cors";
 import { getPathNoStrict } from "hono/utils/url";
 import type { Config, FeatureServerParts } from "../api/context.js";
+import type { Engine } from "../engine/engine.js";
 import { readinessCheck } from "../engine/readiness.js";
 import { Refusal } from "../engine/refusal.js";
 import { methodLimit } from "../engine/serve.js";
@@ -14,6 +15,7 @@ import { createEndpoint } from "./endpoint.js";
 import { pathBelowMount } from "./mount.js";
 import { originCheck } from "./origins.js";
 import { refuse, toResponse, tooManyRequests, type Reply } from "./replies.js";
+import type { ServerParts } from "./server-definition.js";
 import type { HttpSettings } from "./settings.js";
 
 const METADATA = "/.well-known/oauth-protected-resource";
@@ -39,6 +41,10 @@ export interface Routes {
   close(): Promise<void>;
 }
 
+export function serverPartsOf({ services, log, additions }: Engine, config: Config): ServerParts {
+  return { ...(additions.serverParts as FeatureServerParts), services, config, log };
+}
+
 export async function createRoutes(
   protocol: Protocol,
   settings: HttpSettings,
@@ -47,10 +53,10 @@ export async function createRoutes(
 ): Promise<Routes> {
   const { config = {} as Config, env = {}, authenticators, isMounted } = options;
   const { engine } = protocol;
-  const { services, log, additions } = engine;
-  const serverParts = { ...(additions.serverParts as FeatureServerParts), services, config, log };
+  const serverParts = serverPartsOf(engine, config);
   const authParts = { engine, settings, publicUrl, env, serverParts };
   const auth = await createAuthenticator(authParts, authenticators);
+  await auth.start?.();
   const endpoint = (options.endpoint ?? createEndpoint)(protocol, auth.metadata?.url);
   const disallowed = originCheck(publicUrl, settings);
   const isReady = readinessCheck(engine, auth.ready);

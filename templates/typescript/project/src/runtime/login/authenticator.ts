@@ -45,17 +45,19 @@ export async function loginAuthenticator(parts: AuthParts): Promise<Authenticato
 
   // The server starts all the same: those who are signed in do not need the provider.
   const provider = settings.MCP_LOGIN_PROVIDER;
-  await login.provider.dialect().then(
-    () => engine.log.info({ provider, callback }, "sign-in is on"),
-    (error) =>
-      engine.log.error(
-        { provider, error: reasonOf(error) },
-        "The provider is unavailable. Check MCP_LOGIN_PROVIDER.",
-      ),
-  );
+  const start = (): Promise<void> =>
+    login.provider.dialect().then(
+      () => engine.log.info({ provider, callback }, "sign-in is on"),
+      (error) =>
+        engine.log.error(
+          { provider, error: reasonOf(error) },
+          "The provider is unavailable. Check MCP_LOGIN_PROVIDER.",
+        ),
+    );
 
   const metadataUrl = getOAuthProtectedResourceMetadataUrl(publicUrl);
   return {
+    start,
     routes: (app) => addRoutes(login, app),
     ready: () => login.provider.dialect(),
     metadata: {

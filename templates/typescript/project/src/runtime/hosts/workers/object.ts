@@ -4,7 +4,7 @@ import { toResponse } from "../../http/replies.js";
 import { publicUrlOf } from "../../http/settings.js";
 import { OwnRecords, type ScopeRecords } from "../../store/durable-object/records.js";
 import type { Commit, Entry, Listed } from "../../store/store.js";
-import { routesOf } from "../web/routes.js";
+import { authenticatorOf } from "../web/routes.js";
 import { handoverOf } from "./handover.js";
 import { cannotStart, openOnWorkers, type Bindings, type Wiring } from "./wiring.js";
 
@@ -40,8 +40,8 @@ export abstract class ScopeObject extends DurableObject<Bindings> implements Sco
     return this.#records.get(scope, key);
   }
 
-  list(scope: string, prefix: string, after: string, limit: number): Promise<Listed[]> {
-    return this.#records.list(scope, prefix, after, limit);
+  list(...range: Parameters<ScopeRecords["list"]>): Promise<Listed[]> {
+    return this.#records.list(...range);
   }
 
   commit(scope: string, commit: Commit): Promise<boolean> {
@@ -53,7 +53,7 @@ export abstract class ScopeObject extends DurableObject<Bindings> implements Sco
     const opened = await openOnWorkers(this.wiring, this.env, { self });
     const http = opened.transportSettings;
     // No route is served here, but login's authenticator is what provides ctx.providerToken().
-    if (http.MCP_AUTH === "login") await routesOf(opened, publicUrlOf(http, http.PORT));
+    if (http.MCP_AUTH === "login") await authenticatorOf(opened, publicUrlOf(http, http.PORT));
     return createEndpoint(opened.protocol, resourceMetadataUrl);
   }
 }

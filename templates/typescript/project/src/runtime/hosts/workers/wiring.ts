@@ -1,7 +1,7 @@
 // What the Worker and its objects share.
 import { StartupError } from "../../api/errors.js";
 import type { ServerInfo } from "../../engine/engine.js";
-import type { Settings } from "../../engine/settings.js";
+import { WrongSettings, type Settings } from "../../engine/settings.js";
 import { stackOf } from "../../engine/text.js";
 import { refuse } from "../../http/replies.js";
 import { settings as httpSettings, type HttpSettings } from "../../http/settings.js";
@@ -45,12 +45,14 @@ export function openOnWorkers(
   bindings: Bindings,
   { self, hostname }: { self?: Self; hostname?: string },
 ): Promise<Opened<HttpSettings>> {
+  // Wrangler's variables and secrets arrive in process.env. Whoever typed mcp_auth meant MCP_AUTH.
+  for (const [name, value] of Object.entries(process.env))
+    process.env[name.toUpperCase()] ||= value;
   return open({
     project,
     info,
     bindings,
-    // Wrangler's variables and secrets arrive in process.env.
-    env: { ...process.env, MCP_HOST: hostname },
+    env: { ...process.env, MCP_HOST: hostname ?? process.env.MCP_HOST },
     defaults: { MCP_STORE_URL: "sqlite:", ...defaults },
     transportSettings: httpSettings,
     createLogger: (level) => createLogger(level, writeLog, process.env),
@@ -72,12 +74,26 @@ function writeLog(line: string): void {
   console.log(line.trimEnd());
 }
 
+/** Workers would drop, without a word, the error of a promise that nobody awaits. */
+export function logStrayErrors(): void {
+  addEventListener("unhandledrejection", (event: PromiseRejectionEvent) => {
+    event.preventDefault();
+    createLogger("error", writeLog, process.env).error(
+      { error: stackOf(event.reason) },
+      "not awaited",
+    );
+  });
+}
+
+function reasonOf(error: unknown): string {
+  if (error instanceof WrongSettings) {
+    return `Correct these settings, in .dev.vars or, once deployed, in "vars" of wrangler.jsonc or in secrets:${error.problems}`;
+  }
+  return error instanceof StartupError ? error.message : stackOf(error);
+}
+
 /** A Worker has no start-up that could fail, so each request is refused until the cause is gone. */
 export function cannotStart({ info }: Wiring, error: unknown): Response {
-  const reason =
-    error instanceof StartupError
-      ? `${error.message}\nOn Workers, settings go in .dev.vars, and once deployed in "vars" of wrangler.jsonc or in secrets.`
-      : stackOf(error);
-  console.error(secretMask(process.env)(`${info.name} cannot start. ${reason}`));
+  console.error(secretMask(process.env)(`${info.name} cannot start. ${reasonOf(error)}`));
   return refuse(503, "The server cannot start. Its log has the reason.");
 }

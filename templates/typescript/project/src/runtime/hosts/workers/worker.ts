@@ -3,19 +3,29 @@
 import type { Engine } from "../../engine/engine.js";
 import { stackOf } from "../../engine/text.js";
 import type { Endpoint } from "../../http/endpoint.js";
+import { ExpiringCache } from "../../http/oauth/cache.js";
 import { refuse, toResponse } from "../../http/replies.js";
 import type { Routes } from "../../http/routes.js";
 import { isLoopback, publicUrlOf } from "../../http/settings.js";
 import { Scope } from "../../store/scope.js";
 import { routesOf } from "../web/routes.js";
 import { withHandover } from "./handover.js";
-import { cannotStart, openOnWorkers, stubOf, type Bindings, type Wiring } from "./wiring.js";
+import {
+  cannotStart,
+  logStrayErrors,
+  openOnWorkers,
+  stubOf,
+  type Bindings,
+  type Wiring,
+} from "./wiring.js";
 
 const ADDRESS_HEADER = "cf-connecting-ip";
+const MAX_HOSTNAMES = 16;
 
 export function createWorker(wiring: Wiring): ExportedHandler<Bindings> {
-  // It holds the routes and never their promise, which would die with the request that made it.
-  let started: { hostname?: string; routes: Routes } | undefined;
+  logStrayErrors();
+  // Each name that the Worker is reached by keeps its routes, and with them its rate limits.
+  const started = new ExpiringCache<Routes>(MAX_HOSTNAMES);
 
   return {
     async fetch(request, bindings) {
@@ -24,16 +34,17 @@ export function createWorker(wiring: Wiring): ExportedHandler<Bindings> {
       const url = new URL(request.url);
       const isDeployed = url.protocol === "https:" && !process.env.MCP_PUBLIC_URL;
       const hostname = isDeployed ? url.hostname : undefined;
-      let server = started;
-      if (!server || server.hostname !== hostname) {
+      let routes = started.get(hostname ?? "");
+      if (!routes) {
         try {
-          server = started = { hostname, routes: await start(wiring, bindings, hostname) };
+          routes = await start(wiring, bindings, hostname);
+          started.set(hostname ?? "", routes, Infinity);
         } catch (error) {
           return cannotStart(wiring, error);
         }
       }
       const address = request.headers.get(ADDRESS_HEADER) ?? undefined;
-      return toResponse(await server.routes.fetch(asSent(request, address), { address }));
+      return toResponse(await routes.fetch(asSent(request, address), { address }));
     },
   };
 }
