@@ -11,13 +11,21 @@ function edit(pattern, replace) {
   if (isWriting) writeFileSync(page, readFileSync(page, "utf8").replace(pattern, replace));
 }
 
-/** Puts each table in place of the one whose first heading is the same. */
+/** A row's first cell, without a remark in brackets, such as the best rival's name. */
+const labelOf = (row) => row.split("|")[1].replace(/\(.*\)/, "");
+
+/** The one of `tables` with the first heading of `old`, and after it the rows that it lacks. */
+export function updatedTable(old, tables) {
+  const rows = tables.find((table) => labelOf(table) === labelOf(old))?.split("\n");
+  if (!rows) return old;
+  const measured = rows.map(labelOf);
+  const [, , ...oldRows] = old.split("\n");
+  return [...rows, ...oldRows.filter((row) => !measured.includes(labelOf(row)))].join("\n");
+}
+
+/** Puts each table in its place. A row that this run did not measure stays. */
 export function recordTables(tables) {
-  const firstHeading = (table) => table.split("|")[1];
-  edit(
-    /^\|.*(\n\|.*)+/gm,
-    (old) => tables.find((table) => firstHeading(table) === firstHeading(old)) ?? old,
-  );
+  edit(/^\|.*(\n\|.*)+/gm, (old) => updatedTable(old, tables));
 }
 
 /** Fills in the last cell of the row that begins with this script's name. */

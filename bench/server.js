@@ -8,7 +8,7 @@ import { recordTables } from "./docs-page.js";
 import { chart } from "./server/chart.js";
 import { repository } from "./server/contenders.js";
 import { coldStart, load, startHttp } from "./server/measure.js";
-import { BUILDERS, ERAS, PARTS } from "./server/plan.js";
+import { BUILDERS, ERAS, PARTS, RIVALS } from "./server/plan.js";
 import { profile } from "./server/profile.js";
 import { describe, tablesOf } from "./server/tables.js";
 import { freePort, lacks, startDatabase } from "./store-support.js";
@@ -47,6 +47,11 @@ const isValid =
 if (flags.help || !isValid) {
   console.log(HELP);
   process.exit(isValid ? 0 : 2);
+}
+
+if (flags.write && Object.keys(RIVALS).some((name) => !servers.includes(name))) {
+  console.error("--write needs every rival, or the best one could be missing. Drop --servers.");
+  process.exit(2);
 }
 
 const scratch = mkdtempSync(join(tmpdir(), "server-bench-"));

@@ -66,17 +66,36 @@ export async function ours(
   return { root, args: ["build/index.js", count ? "http" : "stdio"], env };
 }
 
+const PER_REQUEST = `import { createServer } from "node:http";
+  import { toNodeHandler } from "@modelcontextprotocol/node";
+  createServer(toNodeHandler(createMcpHandler(factory))).listen(process.env.PORT, "127.0.0.1");`;
+
+const PER_SESSION = `import { createServer } from "node:http";
+  import { json } from "node:stream/consumers";
+  import { NodeStreamableHTTPServerTransport } from "@modelcontextprotocol/node";
+  const sessions = new Map();
+  createServer(async (request, response) => {
+    let transport = sessions.get(request.headers["mcp-session-id"]);
+    if (!transport) {
+      transport = new NodeStreamableHTTPServerTransport({
+        enableJsonResponse: true,
+        sessionIdGenerator: () => crypto.randomUUID(),
+        onsessioninitialized: (id) => sessions.set(id, transport),
+      });
+      await factory().connect(transport);
+    }
+    await transport.handleRequest(request, response, await json(request));
+  }).listen(process.env.PORT, "127.0.0.1");`;
+
 /** The SDK as its documentation shows it: schemas built in the factory, and its Node adapter. */
-export async function textbook(root, { count, stdio, hoisted }) {
+export async function textbook(root, { count, stdio, hoisted, overHttp = PER_REQUEST }) {
   const config = `{ description: ${DESCRIPTION}, inputSchema: z.object(${INPUT}), outputSchema: z.object(${OUTPUT}) }`;
   const register = (name) =>
     `server.registerTool("${name}", ${hoisted ? name : config}, async ({ query, limit }) => ${RESULT});`;
   const constants = hoisted ? names(count).map((name) => `const ${name} = ${config};`) : [];
   const serve = stdio
     ? 'import { serveStdio } from "@modelcontextprotocol/server/stdio";\nserveStdio(factory);'
-    : `import { createServer } from "node:http";
-      import { toNodeHandler } from "@modelcontextprotocol/node";
-      createServer(toNodeHandler(createMcpHandler(factory))).listen(process.env.PORT, "127.0.0.1");`;
+    : overHttp;
   write(root, {
     "index.mjs": `import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
       import { z } from "zod";
@@ -94,6 +113,9 @@ export async function textbook(root, { count, stdio, hoisted }) {
 
 /** The textbook server after the first thing that its author would try: schemas built once. */
 export const hoisted = (root, options) => textbook(root, { ...options, hoisted: true });
+
+/** The SDK at its best for legacy clients: one server for each session, and plain JSON replies. */
+export const sessions = (root, options) => textbook(root, { ...options, overHttp: PER_SESSION });
 
 export async function xmcp(root, { count, port }) {
   const tool = (name) => [
@@ -164,7 +186,7 @@ export async function mcpUse(root, { count }) {
   return { root, args: ["index.mjs"], env: NO_TELEMETRY };
 }
 
-/** FastMCP for Python, with JSON replies and its request log off. */
+/** FastMCP for Python, on uvloop and httptools, with JSON replies and its request log off. */
 export async function fastMcp(root, { count }) {
   const args = [fileURLToPath(new URL("fastmcp-server.py", import.meta.url)), ...names(count)];
   const command = join(await installed("fastmcp"), "venv/bin/python");

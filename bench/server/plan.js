@@ -8,6 +8,7 @@ export const FLOOR = "node:http";
 export const RIVALS = {
   textbook: build.textbook,
   "textbook/hoisted": build.hoisted,
+  "textbook/sessions": build.sessions,
   xmcp: build.xmcp,
   "mcp-framework": build.mcpFramework,
   "mcp-use": build.mcpUse,
@@ -16,6 +17,7 @@ export const RIVALS = {
 /** "baseline" is ours as another checkout generates it. */
 export const BUILDERS = { ours: build.ours, baseline: build.ours, ...RIVALS, [FLOOR]: build.floor };
 
+const LEGACY_ONLY = ["textbook/sessions", "mcp-framework"];
 const OURS = ["ours", "baseline"];
 export const caseOf = (name, rest) => ({ name, era: "modern", kind: "read", count: 10, ...rest });
 
@@ -24,7 +26,7 @@ export const PARTS = {
     warmUp: 5,
     cases: ERAS.flatMap((era) => [
       ...Object.keys(BUILDERS)
-        .filter((name) => name !== "mcp-framework" || era === "legacy")
+        .filter((name) => era === "legacy" || !LEGACY_ONLY.includes(name))
         .map((name) => caseOf(name, { era })),
       ...OURS.map((name) => caseOf(name, { era, withoutToken: true })),
     ]),
@@ -42,7 +44,8 @@ export const PARTS = {
     STORES.map((store) => [
       store,
       {
-        warmUp: 2,
+        // A read that is still being compiled would make the write look cheap beside it.
+        warmUp: 5,
         cases: OURS.flatMap((name) =>
           ["read", "write"].map((kind) => caseOf(name, { kind, store })),
         ),
