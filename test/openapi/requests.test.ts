@@ -161,7 +161,7 @@ describe("requests", () => {
     ["keys", { free: { q_key: "mine" } }, "cannot have the key q_key"],
     ["upload", { file: {} }, "either text or base64"],
     ["upload", { file: { base64: "data:image/png;base64,AAAA" } }, "not valid"],
-    ["get_job", {}, "must set MY_SERVER__ZOO_ADMIN in .env"],
+    ["get_job", {}, "must set MY_SERVER__ZOO_ADMIN in its settings"],
   ])("%s with %j sends nothing", async (name, args, message) => {
     expect(await call(name, args)).toMatchObject({
       isError: true,
