@@ -6,6 +6,7 @@ import sys
 import threading
 from typing import Annotated, Literal
 
+import uvloop
 from fastmcp import FastMCP
 from pydantic import BaseModel, Field
 
@@ -40,7 +41,7 @@ threading.Thread(target=probe, daemon=True).start()
 server = FastMCP("bench")
 for name in sys.argv[1:]:
     server.tool(search, name=name)
-server.run(
+serving = server.run_async(
     "http",
     host="127.0.0.1",
     port=int(os.environ["PORT"]),
@@ -48,3 +49,4 @@ server.run(
     log_level="warning",
     show_banner=False,
 )
+uvloop.run(serving)

@@ -16,7 +16,7 @@ const PINNED = {
   xmcp: ["xmcp@1.1.3", "@xmcp-dev/compiler@1.1.3", "zod@4.6.7"],
   "mcp-framework": ["mcp-framework@0.2.22", "zod@3.25.76"],
   "mcp-use": ["mcp-use@2.5.2", "zod@4.6.7"],
-  // uvicorn uses the last two if they are there, in place of its pure-Python loop and parser.
+  // The last two take the place of the pure-Python event loop and HTTP parser.
   fastmcp: ["fastmcp==4.2.11", "uvloop==0.24.0", "httptools==0.9.0"],
 };
 
