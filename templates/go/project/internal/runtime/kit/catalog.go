@@ -42,8 +42,10 @@ type Server struct {
 
 	// Middleware wraps every request that has passed auth, scopes and rate limits, the first one
 	// outermost. Its context works as a tool's does, and an error from [Errorf] reaches the client.
+	// A tool that fails usually comes back as an error with a nil result, so check the error first.
 	Middleware []mcp.Middleware
 	// Routes adds HTTP routes beside /mcp. They get the Host and Origin checks, but no auth.
+	// A route has no caller, so [User], [Get] and the like panic there. [Log] works.
 	Routes func(*http.ServeMux)
 	// Ready is asked by /readyz, beside the store.
 	Ready func(context.Context) error

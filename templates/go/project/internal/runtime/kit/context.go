@@ -69,8 +69,14 @@ func Header(ctx context.Context) http.Header { return frameOf(ctx).peer.Header }
 // Rerunnable or Write call, and differs between users, tools and installs.
 func IdempotencyKey(ctx context.Context) string { return frameOf(ctx).key }
 
-// Log returns a logger whose lines name the tool and the user.
-func Log(ctx context.Context) *slog.Logger { return frameOf(ctx).logger() }
+// Log returns a logger whose lines name the tool and the user. Outside an MCP request, as in a
+// route or at start-up, it returns the server's plain logger.
+func Log(ctx context.Context) *slog.Logger {
+	if f, ok := ctx.Value(frameKey{}).(*frame); ok {
+		return f.logger()
+	}
+	return slog.Default()
+}
 
 // Progress tells the client how far a tool has come, if the client asked. total may be 0.
 func Progress(ctx context.Context, done, total float64, message string) {
