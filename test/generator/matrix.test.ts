@@ -1,4 +1,4 @@
-import { symlinkSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { join } from "node:path";
 import { execa } from "execa";
@@ -83,15 +83,18 @@ const tool = (name, args) =>
   execa(name, args, { cwd: folder, preferLocal: true, all: true, reject: false });
 
 test("every pair of answers type-checks", async () => {
-  // One program for all, so that the libraries' declarations are read once.
-  const include = roots.flatMap((root) => [join(root, "src"), join(root, "test")]);
-  write(
-    folder,
-    "tsconfig.json",
-    JSON.stringify({ extends: join(roots[0], "tsconfig.json"), include }),
-  );
-
-  expect(await tool("tsc", [])).toMatchObject({ all: "", exitCode: 0 });
+  // One program for all that have the same tsconfig.json, so that libraries' declarations are read once.
+  const configOf = (root) => readFileSync(join(root, "tsconfig.json"), "utf8");
+  for (const config of new Set(roots.map(configOf))) {
+    const alike = roots.filter((root) => configOf(root) === config);
+    const include = alike.flatMap((root) => [join(root, "src"), join(root, "test")]);
+    write(
+      folder,
+      "tsconfig.json",
+      JSON.stringify({ extends: join(alike[0], "tsconfig.json"), include }),
+    );
+    expect(await tool("tsc", [])).toMatchObject({ all: "", exitCode: 0 });
+  }
   expect(roots.length).toBeGreaterThanOrEqual(storeChoices.length * authChoices.length - 1);
 }, 600_000);
 
