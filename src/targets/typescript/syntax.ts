@@ -34,7 +34,10 @@ function tryParse(path: string, text: string): File | undefined {
 export function nodesOf(root: Node): Node[] {
   const nodes = [root];
   for (const node of nodes) {
-    for (const child of Object.values(node).flat()) if (child?.type) nodes.push(child);
+    for (const value of Object.values(node)) {
+      if (value?.type) nodes.push(value);
+      else if (Array.isArray(value)) for (const child of value) if (child?.type) nodes.push(child);
+    }
   }
   return nodes;
 }
@@ -129,11 +132,15 @@ export function withoutLayout(path: string, text: string): string | undefined {
   const file = tryParse(path, plainText(text));
   if (!file) return undefined;
   const comments = file.comments?.map(({ value }) => value.replace(/\s+/g, " "));
-  const nodes = nodesOf(file.program).map((node) =>
-    // Empty fields are left out, since a later version of the parser may add some.
-    Object.entries(node)
-      .filter(([key, value]) => value && value.length !== 0 && !layoutKeys.has(key))
-      .map(([key, value]) => [key, Array.isArray(value) ? value.length : (value.type ?? value)]),
-  );
-  return JSON.stringify([nodes, comments]);
+  // Plain loops, since a large import comes here with millions of nodes.
+  const fields: unknown[] = [];
+  for (const node of nodesOf(file.program)) {
+    for (const key of Object.keys(node)) {
+      const value: any = node[key as keyof Node];
+      // Empty fields are left out, since a later version of the parser may add some.
+      if (!value || value.length === 0 || layoutKeys.has(key)) continue;
+      fields.push(key, Array.isArray(value) ? value.length : (value.type ?? value));
+    }
+  }
+  return JSON.stringify([fields, comments]);
 }
