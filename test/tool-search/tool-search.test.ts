@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { toolSearch } from "../../templates/typescript/project/src/runtime/tool-search/index.js";
+import { views } from "../../templates/typescript/project/src/runtime/views/index.js";
 import { eras, KEY, replica, testClient, textOf, tool, z } from "../runtime/support.js";
 
 const features = [toolSearch];
@@ -135,6 +136,17 @@ describe.each(eras)("a found tool, called by a %s client", (era) => {
     await expect(write(client, "work", {})).rejects.toThrow("There is no tool");
     expect(runs).toBe(0);
     expect(await client.call("work")).toBe("1");
+  });
+
+  test("is never one that hosts keep from views, which is listed instead", async () => {
+    let runs = 0;
+    const work = tool("write", () => ++runs, { confirm: () => "Sure?", confirmOptional: true });
+    const client = await testClient({ era, tools: [work], features: [toolSearch, views] });
+    await expect(write(client, "work", KEY)).rejects.toThrow("Call work by its own name.");
+    expect(runs).toBe(0);
+    const listed = (await client.listTools()).tools.find(({ name }) => name === "work");
+    expect(listed._meta).toEqual({ ui: { visibility: ["model"] } });
+    expect(await search(client, "work")).toMatchObject([{ call_with: "work" }]);
   });
 
   test.each([

@@ -38,11 +38,12 @@ const input = z
 /** These two run only for a call that could not be rewritten, to say why. */
 const refuse: ToolDefinition<typeof input>["run"] = async ({ name }, ctx) => {
   const tool = await findTool(requestOf(ctx), name);
-  throw new ToolError(
-    tool
-      ? `Nothing was done. Call ${name} with ${callerOf(tool)}.`
-      : `There is no tool ${JSON.stringify(name)}. Find one with ${SEARCH}.`,
-  );
+  if (!tool) {
+    throw new ToolError(`There is no tool ${JSON.stringify(name)}. Find one with ${SEARCH}.`);
+  }
+  const caller = callerOf(tool);
+  const how = caller === name ? "by its own name" : `with ${caller}`;
+  throw new ToolError(`Nothing was done. Call ${name} ${how}.`);
 };
 
 export const callingTools = [

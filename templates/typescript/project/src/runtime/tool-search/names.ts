@@ -7,17 +7,28 @@ export const CALL_WRITE = "call_write_tool";
 export const OWN_NAMES = [SEARCH, CALL_READ, CALL_WRITE];
 
 /** The job tools are listed because results tell the model to call them by name. */
-export function isListed({ definition: { name, pinned } }: Tool): boolean {
-  return pinned === true || OWN_NAMES.includes(name) || JOB_TOOLS.includes(name);
+export function isListed(tool: Tool): boolean {
+  const { name, pinned } = tool.definition;
+  if (OWN_NAMES.includes(name) || JOB_TOOLS.includes(name)) return true;
+  return pinned === true || (canBeFound(tool) && callerOf(tool) === name);
 }
 
-/** MCP Apps lets a tool say that it is not for the model, which may then neither find nor call it. */
-export function canBeFound({ listing: { name, _meta } }: Tool): boolean {
-  const { visibility = ["model"] } = (_meta?.ui ?? {}) as { visibility?: string[] };
-  return !OWN_NAMES.includes(name) && visibility.includes("model");
+/** A tool that is not for the model can be neither found nor called by it. */
+export function canBeFound(tool: Tool): boolean {
+  return !OWN_NAMES.includes(tool.listing.name) && visibilityOf(tool).includes("model");
 }
 
-/** A tool counts as a read only if both its effect and its annotations say so. */
-export function callerOf({ definition, listing }: Tool): string {
+/** The listed tool through which this one is called. */
+export function callerOf(tool: Tool): string {
+  const { definition, listing } = tool;
+  // A host keeps a tool from its views by name, so a calling tool would be a way around that.
+  if (!visibilityOf(tool).includes("app")) return definition.name;
+  // A tool counts as a read only if both its effect and its annotations say so.
   return definition.effect === "read" && listing.annotations.readOnlyHint ? CALL_READ : CALL_WRITE;
+}
+
+/** MCP Apps lets a tool say who may call it: the model, a view ("app") or both. */
+function visibilityOf({ listing }: Tool): string[] {
+  const { visibility = ["model", "app"] } = (listing._meta?.ui ?? {}) as { visibility?: string[] };
+  return visibility;
 }
