@@ -58,7 +58,7 @@ describe("the runtime", () => {
     mcp: ["engine", "store", "api"],
     engine: ["store", "api"],
     store: ["api"],
-    upstream: ["engine", "api"],
+    upstream: ["engine", "store", "api"],
     api: [],
   };
 

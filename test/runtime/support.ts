@@ -1,8 +1,6 @@
 import { z } from "zod";
-import {
-  readSettings,
-  settings,
-} from "../../templates/typescript/project/src/runtime/engine/settings.js";
+import { readSettings } from "../../templates/typescript/project/src/runtime/engine/read-settings.js";
+import { settings } from "../../templates/typescript/project/src/runtime/engine/settings.js";
 import { createLogger } from "../../templates/typescript/project/src/runtime/hosts/log.js";
 import { toResponse } from "../../templates/typescript/project/src/runtime/http/replies.js";
 import { createRoutes } from "../../templates/typescript/project/src/runtime/http/routes.js";

@@ -6,7 +6,7 @@ import { beforeAll, describe, expect, it } from "vitest";
 import { settingsFromArguments } from "../../templates/typescript/project/src/runtime/hosts/node/command-line/arguments.js";
 import { ownSettings } from "../../templates/typescript/project/src/runtime/hosts/node/command-line/own-settings.js";
 import { isSecret } from "../../src/clients/secrets.js";
-import { readSettings } from "../../templates/typescript/project/src/runtime/engine/settings.js";
+import { readSettings } from "../../templates/typescript/project/src/runtime/engine/read-settings.js";
 import { buildFixture, launch } from "../runtime/process.js";
 import { z } from "../runtime/support.js";
 

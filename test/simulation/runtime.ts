@@ -12,6 +12,7 @@ const ENTRY = [
   "api/handle",
   "engine/client",
   "engine/create-engine",
+  "engine/read-settings",
   "engine/readiness",
   "engine/request",
   "engine/serve",

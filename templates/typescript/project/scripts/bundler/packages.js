@@ -3,8 +3,15 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, isAbsolute, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { externalPackages, findPackage, fromRoot, isFromRegistry } from "../project.js";
-import { manifestOf, packageOf, root } from "../project.js";
+import {
+  externalPackages,
+  findPackage,
+  fromRoot,
+  isFromRegistry,
+  manifestOf,
+  packageOf,
+  root,
+} from "../project.js";
 
 /** The store loads its driver through this file, which `mcp-gen bundle` replaces. */
 const SQLITE_DRIVER = "sqlite-driver.js";

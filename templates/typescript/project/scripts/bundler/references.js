@@ -28,8 +28,9 @@ function anchorOf(node, scope) {
 export function textOf(node, scope = {}) {
   if (typeof node.value === "string") return node.value;
   if (SAME_NODE.test(node.type)) return textOf(node.expression, scope);
-  if (node.operator === "+" && node.left)
+  if (node.operator === "+" && node.left) {
     return textOf(node.left, scope) + textOf(node.right, scope);
+  }
   if (node.type === "TemplateLiteral") {
     const values = node.expressions.map((each) => textOf(each, scope));
     return node.quasis.map(({ value }, index) => value.cooked + (values[index] ?? "")).join("");

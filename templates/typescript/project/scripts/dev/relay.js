@@ -86,9 +86,9 @@ export class Relay {
     const again = [];
     for (const request of this.#open.values()) {
       // The next server gets these again, and its answer goes to the client.
-      if (isHandshake(request) || HARMLESS.test(request.method))
+      if (isHandshake(request) || HARMLESS.test(request.method)) {
         again.push(JSON.stringify(request));
-      else this.#fail(request, "The server ended before it answered. The call may have run.");
+      } else this.#fail(request, "The server ended before it answered. The call may have run.");
     }
     this.#held.unshift(...again);
     this.#setUp = this.#setUp.filter(({ id }) => !this.#open.has(id));

@@ -4,7 +4,8 @@ import type { Auth, Logger, Services } from "./api/context.js";
 import { defaultsOf } from "./engine/catalogue/server.js";
 import { callerOf, LOCAL_USER } from "./engine/client.js";
 import type { Definitions } from "./engine/create-engine.js";
-import { readSettings, settings, type Settings } from "./engine/settings.js";
+import { readSettings } from "./engine/read-settings.js";
+import { settings, type Settings } from "./engine/settings.js";
 import { CONFIRMATION_FORM } from "./engine/tools/confirm.js";
 import type { Feature } from "./hosts/feature.js";
 import { createLogger } from "./hosts/log.js";
@@ -67,8 +68,8 @@ export async function testClient(options: TestOptions = {}): Promise<TestClient>
     },
     { info, settings: parsed, log, store, services: (options.services ?? {}) as Services },
   );
-  const [near, far] = InMemoryTransport.createLinkedPair();
-  serveConnection(protocol, callerOf(user, auth, !auth), far);
+  const [clientEnd, serverEnd] = InMemoryTransport.createLinkedPair();
+  serveConnection(protocol, callerOf(user, auth, !auth), serverEnd);
 
   const client = new Client(info, {
     capabilities: answer ? { elicitation: { form: {} } } : {},
@@ -76,12 +77,13 @@ export async function testClient(options: TestOptions = {}): Promise<TestClient>
   });
   if (answer) {
     client.setRequestHandler("elicitation/create", async ({ params }) =>
-      ticked(params, await answer(params)),
+      withBoxTicked(params, await answer(params)),
     );
   }
-  if (!options.store && parsed.MCP_STORE_URL !== "memory:")
+  if (!options.store && parsed.MCP_STORE_URL !== "memory:") {
     client.onclose = () => void store.close();
-  await client.connect(near);
+  }
+  await client.connect(clientEnd);
 
   async function call<Result>(name: string, args: Record<string, unknown> = {}): Promise<Result> {
     const { content, structuredContent, isError, _meta } = await client.callTool({
@@ -111,9 +113,10 @@ async function openStore(given: Settings, log: Logger): Promise<Store> {
 }
 
 /** To accept a confirmation is to tick its one box, unless the test says otherwise. */
-function ticked(question: ElicitRequest["params"], answer: ElicitResult): ElicitResult {
+function withBoxTicked(question: ElicitRequest["params"], answer: ElicitResult): ElicitResult {
   const form = "requestedSchema" in question && question.requestedSchema;
-  if (answer.action !== "accept" || canonicalJson(form) !== canonicalJson(CONFIRMATION_FORM))
+  if (answer.action !== "accept" || canonicalJson(form) !== canonicalJson(CONFIRMATION_FORM)) {
     return answer;
+  }
   return { ...answer, content: { confirm: true, ...answer.content } };
 }

@@ -24,8 +24,8 @@ export class InvalidArguments extends Refusal {
 
 /** What the author's code gets for these arguments. It throws InvalidArguments. */
 export async function parseArguments(input: Input, args: unknown): Promise<unknown> {
-  const { schema, mayWait } = input.checker;
-  const parsed = mayWait ? await schema.safeParseAsync(args) : schema.safeParse(args);
+  const { schema, mayBeAsync } = input.checker;
+  const parsed = mayBeAsync ? await schema.safeParseAsync(args) : schema.safeParse(args);
   if (parsed.success) return parsed.data;
   throw new InvalidArguments(parsed.error.issues.flatMap(withinUnions));
 }

@@ -37,6 +37,9 @@ export interface Progress {
   message?: string;
 }
 
+/** How long the user has to answer a question. */
+export const ANSWER_WITHIN_MS = 10 * 60_000;
+
 /** A form for the user, as the protocol's elicitation has it. */
 export interface Question {
   message: string;

@@ -17,7 +17,7 @@ export interface ToolParts extends Partial<
   sql?(): SqlSession;
 }
 
-// A function, so that a tool that logs its ctx prints neither the request nor the settings.
+// This member is a function, so that a tool that logs its ctx prints neither request nor settings.
 const REQUEST: unique symbol = Symbol("request");
 
 const LAZY: unique symbol = Symbol("lazy");

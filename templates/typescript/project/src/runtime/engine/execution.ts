@@ -84,15 +84,15 @@ export class Execution {
     });
   }
 
-  /** For what it has borrowed and must give back. */
-  atEnd(giveBack: () => void): void {
-    if (this.ended) giveBack();
-    else (this.#atEnd ??= []).push(giveBack);
+  /** Runs `release` when the execution ends, as to give a database connection back. */
+  atEnd(release: () => void): void {
+    if (this.ended) release();
+    else (this.#atEnd ??= []).push(release);
   }
 
   end(): void {
     this.ended = true;
-    this.#atEnd?.forEach((giveBack) => giveBack());
+    this.#atEnd?.forEach((release) => release());
     clearTimeout(this.#timer);
     if (!this.#running) this.onGone(this);
   }

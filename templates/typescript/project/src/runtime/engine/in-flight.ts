@@ -12,7 +12,7 @@ const RETRY_EVERY_MS = 200;
 export class InFlight {
   /** Shutdown has begun to stop executions, so none begins. */
   closing = false;
-  /** One that was given up at its deadline counts until its code returns: it still holds memory. */
+  /** An execution past its deadline counts until its code returns, since it still holds memory. */
   readonly #executions = new Set<Execution>();
   readonly #forget = (execution: Execution): void => void this.#executions.delete(execution);
   /** Counted apart from executions, so that an outage leaves room for tools that need no store. */
@@ -54,8 +54,8 @@ export class InFlight {
   }
 
   /**
-   * Takes back a commit that threw and yet may have landed. Only those that were under way when the
-   * store went down can have, so the later ones of a long outage are dropped.
+   * Takes back, in the background, a commit that threw and yet may have landed. Only a commit that
+   * was under way when the store went down can have landed, so at most `max` of these are kept.
    */
   undo(commit: () => Promise<unknown>): void {
     if (this.#pendingCommits < this.max) void this.#keepTrying(commit);

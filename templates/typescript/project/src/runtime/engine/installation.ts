@@ -39,7 +39,8 @@ export class Installation {
   async forwardedKey(user: string, key: string, fingerprint: string): Promise<string> {
     const { projectId, machine } = this.identity;
     const isLocal = this.configurationFor(user) !== undefined;
-    // Such a project may have older replicas beside this one, which forward the key as it is.
+    // A project without an id may share its store with replicas of version 0.1. Those forward the
+    // key unchanged, and a retry must forward the same key on every replica.
     if (!isLocal && !projectId) return key;
     const parts =
       machine === undefined

@@ -1,4 +1,4 @@
-// Finding what a request names, and running a resource, a prompt or a completion.
+// Runs the author's code other than tools: resources, prompts, completions and `visible`.
 import type { Context } from "../api/context.js";
 import type { ItemDefinition } from "../api/item.js";
 import type { ItemKind } from "../api/server.js";

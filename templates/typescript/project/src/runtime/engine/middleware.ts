@@ -38,7 +38,7 @@ export function withMiddleware<Result extends object>(
   // A failure comes back from `next()` as an error result, so that the code after it always runs.
   async function runFrom(index: number): Promise<Result | ToolResult> {
     if (index === middleware!.length) {
-      sql?.rest(); // If waiting middleware held every connection, no tool would get one.
+      sql?.releaseIfIdle(); // If waiting middleware held every connection, no tool would get one.
       return (innermost = await step());
     }
     let inner: Promise<Result | ToolResult> | undefined;

@@ -11,7 +11,7 @@ const STORE_WAIT_MS = 250;
 export class RateLimiter {
   /** In order of expiry, as every window is equally long. */
   readonly #windows = new Map<string, { count: number; endsAt: number }>();
-  #store: "answering" | "failing" | "being tried" = "answering";
+  #storeState: "answering" | "failing" | "being tried" = "answering";
 
   /** Throws a Refusal once the user has used up `limit` on any replica. */
   async spend(scope: Scope, counter: string, limit: number): Promise<void> {
@@ -26,13 +26,13 @@ export class RateLimiter {
   }
 
   async #countInStore({ store, id }: Scope, counter: string): Promise<Count | undefined> {
-    if (this.#store === "being tried") return undefined;
-    const wasAnswering = this.#store === "answering";
-    if (!wasAnswering) this.#store = "being tried";
+    if (this.#storeState === "being tried") return undefined;
+    const wasAnswering = this.#storeState === "answering";
+    if (!wasAnswering) this.#storeState = "being tried";
     const counted = within(STORE_WAIT_MS, store.count!(id, counter, WINDOW_MS)).catch(
       () => undefined,
     );
-    void counted.then((count) => (this.#store = count ? "answering" : "failing"));
+    void counted.then((count) => (this.#storeState = count ? "answering" : "failing"));
     // After a failure, calls try the store one at a time and do not wait for it.
     return wasAnswering ? counted : undefined;
   }

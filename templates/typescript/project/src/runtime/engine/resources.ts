@@ -1,8 +1,9 @@
 import { blob, type ListedResource, type ResourceContents } from "../api/content.js";
 import { parseArguments } from "./arguments.js";
 import type { Resource } from "./catalogue/resources.js";
+import { holdsScopes } from "./client.js";
 import { checkSize, plainResult } from "./content.js";
-import { runWithContext } from "./items.js";
+import { runWithContext, visibleOf } from "./items.js";
 import { Refusal } from "./refusal.js";
 import type { UserRequest } from "./request.js";
 import { fromText } from "./sent-values.js";
@@ -47,25 +48,21 @@ function contentsOf(
   };
 }
 
-/** What one definition adds to `resources/list`. */
-export async function listedResources(
+/** All that `resources/list` shows to the caller. */
+export async function listResources(request: UserRequest): Promise<ListedResource[]> {
+  const shown = await visibleOf(request, "resource", request.engine.resources);
+  const lists = await Promise.all(shown.map((resource) => entriesOf(request, resource)));
+  return lists.flat();
+}
+
+async function entriesOf(
   request: UserRequest,
   { definition, isTemplate, mimeType }: Resource,
 ): Promise<ListedResource[]> {
-  const {
-    uri,
-    name,
-    title,
-    description,
-    annotations,
-    icons,
-    _meta,
-    list,
-    scopes = [],
-  } = definition;
+  const { uri, name, title, description, annotations, icons, _meta, list, scopes } = definition;
   if (!isTemplate) return [{ uri, name, title, description, mimeType, annotations, icons, _meta }];
   // These names are the user's data, unlike a fixed resource's, so they need the scopes too.
-  if (!list || !scopes.every((scope) => request.caller.auth.has(scope))) return [];
+  if (!list || !holdsScopes(request.caller, scopes)) return [];
   const listed = await runWithContext(request, async (ctx) => list(ctx));
   return listed.map((resource) => ({ mimeType, ...resource }));
 }

@@ -7,7 +7,7 @@ import type { Settings } from "./settings.js";
 
 type Arguments = Record<string, unknown>;
 
-/** Parsers drop a key "__proto__" without a word. Under this name it gets through the SDK's. */
+/** The SDK silently drops a key "__proto__". This key marks it, so that the call can be refused. */
 export const RENAMED_PROTO = "__proto__ (renamed)";
 
 /** From here up, JSON writes a number with an exponent, as for a measurement and not for an id. */

@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { StartupError } from "../api/errors.js";
 
-export function whole(fallback: number, min: number = 1): z.ZodType<number> {
+function wholeNumber(fallback: number, min: number = 1): z.ZodType<number> {
   return z.coerce.number().int().min(min).default(fallback);
 }
 
@@ -25,9 +24,9 @@ export const settings = z.object({
   /** Accepts a Redis that can lose acknowledged records, so that a retried write may run twice. */
   MCP_STORE_ALLOW_LOSS: z.stringbool().default(false),
   /** The most connections to PostgreSQL from this process. */
-  MCP_STORE_POOL_SIZE: whole(10),
+  MCP_STORE_POOL_SIZE: wholeNumber(10),
   /** Calls per user per minute; 0 for no limit. */
-  MCP_RATE_LIMIT: whole(600, 0),
+  MCP_RATE_LIMIT: wholeNumber(600, 0),
   /** How long after a crash its work counts as abandoned. */
   MCP_LEASE_SECONDS: seconds(30, 0.1),
   /** How long a client without Tasks waits for a long-running tool before it gets a job id. */
@@ -35,18 +34,18 @@ export const settings = z.object({
   /** How long calls in flight may take to finish at shutdown. */
   MCP_DRAIN_SECONDS: seconds(25),
   /** Running tasks per user. */
-  MCP_MAX_TASKS: whole(20),
+  MCP_MAX_TASKS: wholeNumber(20),
   /** Calls and tasks in flight in this process. */
-  MCP_MAX_CALLS: whole(256),
-  MCP_MAX_BODY_BYTES: whole(1024 * 1024),
+  MCP_MAX_CALLS: wholeNumber(256),
+  MCP_MAX_BODY_BYTES: wholeNumber(1024 * 1024),
   /** Array items and object keys in one message. */
-  MCP_MAX_ELEMENTS: whole(10_000),
+  MCP_MAX_ELEMENTS: wholeNumber(10_000),
   /** Text in one result. Clients cut or refuse longer ones. */
-  MCP_MAX_RESULT_CHARS: whole(40_000),
+  MCP_MAX_RESULT_CHARS: wholeNumber(40_000),
   /** Text in one resource. */
-  MCP_MAX_RESOURCE_CHARS: whole(5_000_000),
+  MCP_MAX_RESOURCE_CHARS: wholeNumber(5_000_000),
   /** The JSON of one record of `ctx.store` or one handle. */
-  MCP_MAX_RECORD_CHARS: whole(5_000_000),
+  MCP_MAX_RECORD_CHARS: wholeNumber(5_000_000),
   /** Whether clients from before revision 2026-07-28 are served. */
   MCP_LEGACY: choice(["serve", "reject"]).default("serve"),
   /** Shows clients the message of an unexpected error, which may be secret. The dev script sets it. */
@@ -59,77 +58,4 @@ export type Settings = z.output<typeof settings>;
 
 declare module "../api/server.js" {
   interface RuntimeSettings extends Settings {}
-}
-
-type Parsed<Schemas> = { [Index in keyof Schemas]: z.output<Schemas[Index]> };
-
-/** What a schema takes, under its optional() and default(): "boolean", "array" and so on. */
-export function kindOf(schema: z.core.$ZodType): string {
-  const { type, innerType } = schema._zod.def as { type: string; innerType?: z.core.$ZodType };
-  return innerType ? kindOf(innerType) : type;
-}
-
-/** A list is written with commas, or as JSON if an item has one. */
-function listFrom(text: string): unknown {
-  if (!text.trimStart().startsWith("["))
-    return text.split(",").flatMap((item) => item.trim() || []);
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
-}
-
-/** Settings arrive as text. z.boolean() would refuse "false", and z.coerce.boolean() read it as true. */
-export function fromText(field: z.core.$ZodType, text: string): unknown {
-  const kind = kindOf(field);
-  if (kind === "boolean") return z.stringbool().safeParse(text).data ?? text;
-  return kind === "array" ? listFrom(text) : text;
-}
-
-export function fieldsOf(schema: z.ZodType): Record<string, z.ZodType> {
-  return schema instanceof z.ZodObject ? schema.shape : {};
-}
-
-function typed(schema: z.ZodType, values: Record<string, unknown>): Record<string, unknown> {
-  const result = { ...values };
-  for (const [name, field] of Object.entries(fieldsOf(schema))) {
-    const value = values[name];
-    if (typeof value === "string") result[name] = fromText(field, value);
-  }
-  return result;
-}
-
-/** A host whose settings come from elsewhere puts its own words before `problems`. */
-export class WrongSettings extends StartupError {
-  constructor(
-    places: string,
-    readonly problems: string,
-  ) {
-    super(`Correct these settings, in ${places}:${problems}`);
-  }
-}
-
-/** Reports every wrong setting at once, by name and never with its value, which may be secret. */
-export function readSettings<const Schemas extends z.ZodType[]>(
-  schemas: Schemas,
-  env: Record<string, string | undefined>,
-  defaults: Record<string, string>,
-  otherWayToGive?: (name: string) => string | undefined,
-): Parsed<Schemas> {
-  const given = Object.entries(env).filter(([, value]) => value);
-  const values: Record<string, unknown> = { ...defaults, ...Object.fromEntries(given) };
-  const results = schemas.map((schema) => schema.safeParse(typed(schema, values)));
-  const problems = results
-    .flatMap((result) => result.error?.issues ?? [])
-    .map(({ path, message, code }) => {
-      const name = String(path[0] ?? "Settings");
-      const missing = code !== "custom" && values[name] === undefined;
-      if (!missing) return `\n  ${name}: ${message}`;
-      const otherWay = otherWayToGive?.(name);
-      return `\n  ${name}: is not set${otherWay ? `. Set that variable, or ${otherWay}` : ""}`;
-    });
-  if (problems.length === 0) return results.map((result) => result.data) as Parsed<Schemas>;
-  const places = `${otherWayToGive ? "the arguments, " : ""}.env or the environment`;
-  throw new WrongSettings(places, problems.join(""));
 }

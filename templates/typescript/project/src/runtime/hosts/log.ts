@@ -29,8 +29,9 @@ export function secretMask(env: Record<string, string | undefined> = {}): (line:
     ]);
   return (line) => {
     let masked = line;
-    if (masked.includes("@"))
+    if (masked.includes("@")) {
       masked = masked.replace(URL_PASSWORD, "$1***@").replace(URL_TOKEN, "$1***@");
+    }
     if (masked.includes("=")) masked = masked.replace(QUERY_VALUE, "$1***");
     if (masked.includes(" ")) masked = masked.replace(AUTHORIZATION, "$1***");
     for (const secret of secrets) {

@@ -4,7 +4,8 @@ import type { Config } from "../api/context.js";
 import { defaultsOf } from "../engine/catalogue/server.js";
 import type { EngineLogger, ServerInfo } from "../engine/engine.js";
 import type { Identity } from "../engine/installation.js";
-import { readSettings, settings as ourSettings, type Settings } from "../engine/settings.js";
+import { readSettings } from "../engine/read-settings.js";
+import { settings as ourSettings, type Settings } from "../engine/settings.js";
 import { stackOf } from "../engine/text.js";
 import type { Protocol } from "../mcp/protocol.js";
 import type { Store } from "../store/store.js";
@@ -59,8 +60,9 @@ export async function open<TransportSettings>(
   const closers: (() => unknown)[] = [() => store.close()];
   async function close(): Promise<void> {
     for (const closed of await Promise.allSettled(closers.map(async (closer) => closer()))) {
-      if (closed.status === "rejected")
+      if (closed.status === "rejected") {
         log.error({ error: stackOf(closed.reason) }, "close failed");
+      }
     }
   }
   try {

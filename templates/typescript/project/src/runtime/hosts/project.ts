@@ -19,7 +19,10 @@ export function protocolOf(
   { definitions, features }: Pick<Project, "definitions" | "features">,
   parts: Omit<EngineParts, keyof Definitions | "questionOf">,
 ): Protocol {
-  const defined = features.reduce((so, feature) => feature.define?.(so) ?? so, definitions);
+  const defined = features.reduce(
+    (soFar, feature) => feature.define?.(soFar) ?? soFar,
+    definitions,
+  );
   const protocol = createProtocol({ ...defined, ...parts });
   for (const feature of features) feature.attach?.(protocol);
   return protocol;

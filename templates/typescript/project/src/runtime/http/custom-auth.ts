@@ -6,7 +6,7 @@ import { bearerToken, callerWith, unauthorised } from "./auth.js";
 import type { Authenticator, AuthParts } from "./auth.js";
 import { refuse } from "./replies.js";
 
-const ANSWER_WITHIN_MS = 10_000;
+const AUTHENTICATE_WITHIN_MS = 10_000;
 
 // Without this check, every caller whose `user` came out undefined would share one user's data.
 const identified = z.object({
@@ -27,7 +27,7 @@ export function customAuth({ engine, settings, serverParts }: AuthParts): Authen
       const credentials = { token: bearerToken(request), headers: watched(request.headers, read) };
       try {
         const verdict = await within(
-          ANSWER_WITHIN_MS,
+          AUTHENTICATE_WITHIN_MS,
           Promise.resolve(authenticate(credentials, serverParts)),
         );
         if (!verdict) return unauthorised("Missing or unknown credentials");
@@ -37,7 +37,7 @@ export function customAuth({ engine, settings, serverParts }: AuthParts): Authen
       } catch (error) {
         // Database drivers quote a failed query's values, and here those are credentials.
         const secrets = [credentials.token, ...[...read].map((name) => request.headers.get(name))];
-        engine.log.error({ error: without(secrets, stackOf(error)) }, "authenticate failed");
+        engine.log.error({ error: withoutSecrets(secrets, stackOf(error)) }, "authenticate failed");
         return refuse(503, "Credentials cannot be checked just now. Retry in a moment.");
       }
     },
@@ -68,7 +68,7 @@ function watched(headers: Headers, read: Set<string>): Headers {
 
 const MIN_SECRET_CHARS = 8;
 
-function without(secrets: (string | null | undefined)[], text: string): string {
+function withoutSecrets(secrets: (string | null | undefined)[], text: string): string {
   let masked = text;
   for (const secret of secrets) {
     if (secret && secret.length >= MIN_SECRET_CHARS) masked = masked.replaceAll(secret, "***");

@@ -90,7 +90,7 @@ export function createEndpoint(protocol: Protocol, resourceMetadataUrl?: string)
     }
   }
 
-  /** The tool whose headers the SDK must check. Its complaint would give a hidden one away. */
+  /** The tool whose Mcp-Param-* headers the SDK must check, unless an error would reveal a hidden one. */
   async function mirroringTool(
     { caller, headers }: Exchange,
     name: string,
@@ -108,14 +108,16 @@ export function createEndpoint(protocol: Protocol, resourceMetadataUrl?: string)
     message: Message,
   ): Promise<Response | undefined> {
     const method = typeof message.method === "string" ? message.method : "response";
-    if (Object.hasOwn(methods, method) || /^tasks\/(get|update|cancel)$/.test(method))
+    if (Object.hasOwn(methods, method) || /^tasks\/(get|update|cancel)$/.test(method)) {
       return undefined;
+    }
     const request = new UserRequest(engine, caller, {}, "method", method.slice(0, 100));
     await serve(request, {}, async () => {
       const cancelled =
         method === "notifications/cancelled" ? idOf({ id: message.params?.requestId }) : undefined;
-      if (cancelled !== undefined)
+      if (cancelled !== undefined) {
         await parts.cancellations.cancel(request.scope, sessionId, cancelled);
+      }
       if (message.method === undefined) await takeAnswer(request.scope, message);
       return {};
     });

@@ -44,8 +44,9 @@ export class Exchange {
 
   readonly headers = (): Headers => {
     const headers = new Headers(this.request.headers);
-    for (const name of [...CREDENTIAL_HEADERS, ...(this.caller.secretHeaders ?? [])])
+    for (const name of [...CREDENTIAL_HEADERS, ...(this.caller.secretHeaders ?? [])]) {
       headers.delete(name);
+    }
     return headers;
   };
 

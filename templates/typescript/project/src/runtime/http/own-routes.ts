@@ -21,9 +21,9 @@ interface Lookup {
 export async function ownRoutes(
   { server, settings, log }: Engine,
   parts: ServerParts,
-  isOurs: (path: string) => boolean,
+  isRuntimePath: (path: string) => boolean,
   publicUrl: URL,
-  isMounted: boolean = false,
+  isMounted?: boolean,
 ): Promise<OwnRoutes> {
   const maxSize = settings.MCP_MAX_BODY_BYTES;
   const app = new Hono<{ Bindings: Lookup }>({
@@ -66,7 +66,7 @@ export async function ownRoutes(
   });
   await server.routes?.(app as Hono<any>, parts);
 
-  for (const { path } of app.routes.filter((route) => isOurs(route.path))) {
+  for (const { path } of app.routes.filter((route) => isRuntimePath(route.path))) {
     log.warn({ path }, "This route of src/server.ts is never used: the path is the server's own.");
   }
   return async (request) => {
@@ -77,7 +77,7 @@ export async function ownRoutes(
       ({ method, path }) => method !== "ALL" || !path.endsWith("*"),
     );
     const lookup: Lookup = { path: hasRoute ? whole : withoutPrefix(whole, publicUrl) };
-    // A mounted server's own path is unknown, so what is meant for every path would shadow it.
+    // A mounted server does not know its own path, so a route for "/*" must not take its MCP requests.
     const mayBeMcp = isMounted && request.method === "POST";
     if (mayBeMcp && routesFor(lookup.path).every(({ path }) => path === "/*")) return request;
     const response = await app.fetch(request, lookup);

@@ -46,8 +46,9 @@ export class Responder {
 
   /** Starts the heartbeat. Until then the reply can still be any status, however long it takes. */
   keepAlive(): void {
-    if (this.accepted.stream && !this.#ended)
+    if (this.accepted.stream && !this.#ended) {
       this.#heartbeat = setInterval(() => this.#write(": working\n\n"), HEARTBEAT_MS);
+    }
   }
 
   /** False if the client accepts neither type. The SDK then decides whether to refuse it. */

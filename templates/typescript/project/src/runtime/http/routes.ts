@@ -14,6 +14,7 @@ import { createAuthenticator } from "./authenticators.js";
 import { createEndpoint } from "./endpoint.js";
 import { pathBelowMount } from "./mount.js";
 import { originCheck } from "./origins.js";
+import type { OwnRoutes } from "./own-routes.js";
 import { refuse, toResponse, tooManyRequests, type Reply } from "./replies.js";
 import type { ServerParts } from "./server-definition.js";
 import type { HttpSettings } from "./settings.js";
@@ -61,6 +62,7 @@ export async function createRoutes(
   const disallowed = originCheck(publicUrl, settings);
   const isReady = readinessCheck(engine, auth.ready);
   const mcpPaths = [...new Set(["/mcp", publicUrl.pathname])];
+  let authorsRoutes: OwnRoutes | undefined;
 
   /** A 429 for an address that has been turned away too often. A valid token never gets it. */
   function overRateLimit({ address }: Connection): Response | undefined {
@@ -115,11 +117,11 @@ export async function createRoutes(
       ? c.json({ status: "ok" })
       : c.json({ status: "unavailable" }, 503),
   );
-  // So does whatever scrapes one of the author's routes, such as /metrics.
-  app.use(
-    async (c, next) =>
-      checkOrigin(c.req.raw, c.env, own !== undefined && !isOurs(c.req.path)) ?? next(),
-  );
+  app.use(async (c, next) => {
+    // Whatever scrapes one of the author's routes, such as /metrics, also has an IP address as Host.
+    const allowsAddress = authorsRoutes !== undefined && !isRuntimePath(c.req.path);
+    return checkOrigin(c.req.raw, c.env, allowsAddress) ?? next();
+  });
   const allowCors = cors({
     origin: settings.MCP_ALLOWED_ORIGINS,
     allowMethods: ["GET", "POST"],
@@ -132,8 +134,9 @@ export async function createRoutes(
       : next(),
   );
   const { metadata } = auth;
-  if (metadata)
+  if (metadata) {
     app.on("GET", [METADATA, METADATA + publicUrl.pathname], (c) => c.json(metadata.document));
+  }
   auth.routes?.(app);
 
   async function serveMcp(request: Request, connection: Connection): Promise<Response> {
@@ -142,16 +145,15 @@ export async function createRoutes(
   }
   app.on("ALL", mcpPaths, (c) => serveMcp(c.req.raw, c.env));
 
-  const ourPaths = app.routes.map(({ path }) => path).filter((path) => path !== "/*");
-  const isOurs = (path: string): boolean => ourPaths.includes(path);
-  const own =
-    engine.server.routes &&
-    (await (
-      await import("./own-routes.js")
-    ).ownRoutes(engine, serverParts, isOurs, publicUrl, isMounted));
+  const runtimePaths = app.routes.map(({ path }) => path).filter((path) => path !== "/*");
+  const isRuntimePath = (path: string): boolean => runtimePaths.includes(path);
+  if (engine.server.routes) {
+    const { ownRoutes } = await import("./own-routes.js");
+    authorsRoutes = await ownRoutes(engine, serverParts, isRuntimePath, publicUrl, isMounted);
+  }
 
   app.notFound(async ({ req, env: connection }) => {
-    const request = (await own?.(req.raw)) ?? req.raw;
+    const request = (await authorsRoutes?.(req.raw)) ?? req.raw;
     if (request instanceof Response) return request;
     if (!isMounted) return refuse(404, `Not found. Use ${publicUrl.pathname}.`);
     // The app has sent this request here, so its path is the mount point itself.

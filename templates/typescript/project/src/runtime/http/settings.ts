@@ -1,24 +1,26 @@
 import { z } from "zod";
+import { commaSeparated } from "../engine/read-settings.js";
 import { choice, seconds } from "../engine/settings.js";
 
 export function isLoopback(host: string): boolean {
   return /^(localhost|127(\.\d+){3}|::1|\[::1\])$/i.test(host);
 }
 
-function items(text: string): string[] {
-  return text.split(",").flatMap((item) => item.trim() || []);
+/** https, or plain http that never leaves this machine. */
+export function isSecureUrl(url: URL | null): boolean {
+  return url?.protocol === "https:" || (url?.protocol === "http:" && isLoopback(url.hostname));
 }
 
 /** `name=a b,other=c`, as a map from each name to its words. */
 const wordMap = z
   .string()
   .refine(
-    (text) => items(text).every((item) => /^[^=]+=\s*\S/.test(item)),
+    (text) => commaSeparated(text).every((item) => /^[^=]+=\s*\S/.test(item)),
     "write name=a b,other=c",
   )
   .transform((text) => {
     const map = new Map<string, string[]>();
-    for (const item of items(text)) {
+    for (const item of commaSeparated(text)) {
       const name = item.slice(0, item.indexOf("=")).trim();
       const words = item.slice(item.indexOf("=") + 1).trim();
       map.set(name, [...(map.get(name) ?? []), ...words.split(/\s+/)]);
@@ -31,7 +33,7 @@ const MIN_TOKEN_CHARS = 16;
 
 const tokens = z
   .string()
-  .transform((text) => items(text).map((item) => /^([^:]*[^:\s])\s*:\s*(\S+)$/.exec(item)))
+  .transform((text) => commaSeparated(text).map((item) => /^([^:]*[^:\s])\s*:\s*(\S+)$/.exec(item)))
   .refine((pairs) => pairs.every(Boolean), { error: "write user:token,user:token", abort: true })
   .transform((pairs) => pairs.map((pair) => ({ user: pair![1]!, token: pair![2]! })))
   .refine(
@@ -61,7 +63,7 @@ const hostname = z
   .transform((text) => new URL(`http://${text}`).hostname);
 
 function listOf<Item>(item: z.ZodType<Item, string>): z.ZodType<Item[], string | undefined> {
-  return z.string().transform(items).pipe(z.array(item)).default([]);
+  return z.string().transform(commaSeparated).pipe(z.array(item)).default([]);
 }
 
 export const scopeList = z
@@ -131,17 +133,20 @@ export const settings = z
     }
     if (given.MCP_AUTH !== "oauth") return;
     const issuer = given.MCP_OAUTH_ISSUER;
-    if (!issuer)
+    if (!issuer) {
       refuse("MCP_OAUTH_ISSUER", "is needed with MCP_AUTH=oauth: your authorization server's URL");
-    else if (/^http:/i.test(issuer) && !isLoopback(hostOf(issuer)))
+    } else if (/^http:/i.test(issuer) && !isLoopback(hostOf(issuer))) {
       refuse("MCP_OAUTH_ISSUER", "must use https");
-    if (!given.MCP_OAUTH_CLIENT_ID !== !given.MCP_OAUTH_CLIENT_SECRET)
+    }
+    if (!given.MCP_OAUTH_CLIENT_ID !== !given.MCP_OAUTH_CLIENT_SECRET) {
       refuse("MCP_OAUTH_CLIENT_ID", "and MCP_OAUTH_CLIENT_SECRET go together: set both or neither");
-    if (exposed && !given.MCP_PUBLIC_URL)
+    }
+    if (exposed && !given.MCP_PUBLIC_URL) {
       refuse(
         "MCP_PUBLIC_URL",
         "is needed with MCP_AUTH=oauth: tokens must name it as their audience",
       );
+    }
   });
 
 export type HttpSettings = z.output<typeof settings>;

@@ -18,7 +18,7 @@ export interface SdkPath {
   close(): Promise<void>;
 }
 
-/** Has the SDK's handler answer all that the direct path leaves to it. */
+/** Answers, through the SDK's handler, every request that mcp/direct.ts does not take. */
 export function sdkPath(protocol: Protocol): SdkPath {
   const { settings, log } = protocol.engine;
   // The SDK hands `authInfo` to the factory as it is, so it carries what the factory needs.

@@ -26,7 +26,8 @@ export function whyRefused(settings: LoginSettings, { emails, domains }: Identit
   const unproven = emails
     .map((email) => lower(domainOf(email)))
     .find((domain) => entries.includes(`@${domain}`));
-  if (unproven)
+  if (unproven) {
     return `Their address is at ${unproven}, but that domain does not manage their account.`;
+  }
   return "No entry matches their id or a verified address.";
 }

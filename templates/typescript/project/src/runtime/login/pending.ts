@@ -16,7 +16,7 @@ interface Pending {
   browser: string;
 }
 
-const recordsOf = ({ engine }: Login): Scope => new Scope(engine.store, ["login"]);
+const pendingRecords = ({ engine }: Login): Scope => new Scope(engine.store, ["login"]);
 const keyOf = (state: string): string => `pending:${digest(state)}`;
 /** One for each sign-in, so that several can be under way in one browser. */
 const cookieOf = (state: string): string => `mcp-state-${digest(state).slice(0, 8)}`;
@@ -37,14 +37,17 @@ export async function beginSignIn(
   const attempt = { state, verifier: generateRandomCodeVerifier(), nonce: generateRandomNonce() };
   const pending: Pending = { request, attempt, browser: digest(cookie) };
   const key = keyOf(state);
-  await recordsOf(login).commit([], [put(key, await login.keys.encrypt(key, pending), SIGN_IN_MS)]);
+  await pendingRecords(login).commit(
+    [],
+    [put(key, await login.keys.encrypt(key, pending), SIGN_IN_MS)],
+  );
   writeCookie(login, c, cookieOf(state), cookie);
   return attempt;
 }
 
 /** Works once, and only in the browser that approved. */
 export async function takeSignIn(login: Login, c: Context, state: string): Promise<Pending> {
-  const records = recordsOf(login);
+  const records = pendingRecords(login);
   const key = keyOf(state);
   const cookie = readCookie(login, c, cookieOf(state)) ?? "";
   const found = await records.get<string>(key);

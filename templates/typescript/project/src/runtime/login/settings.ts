@@ -1,21 +1,18 @@
 import { z } from "zod";
 import { StartupError } from "../api/errors.js";
-import { readSettings } from "../engine/settings.js";
+import { readSettings } from "../engine/read-settings.js";
 import type { AuthParts } from "../http/auth.js";
-import { isLoopback, scopeList } from "../http/settings.js";
+import { isLoopback, isSecureUrl, scopeList } from "../http/settings.js";
 
 export const GOOGLE = "https://accounts.google.com";
 export const GITHUB = "https://github.com";
-
-const isSecure = (url: URL | null): boolean =>
-  url?.protocol === "https:" || (url?.protocol === "http:" && isLoopback(url.hostname));
 
 /** As a URL without a last slash. It is the first half of every user's name. */
 const provider = z
   .string()
   .trim()
   .transform((text) => ({ github: GITHUB, google: GOOGLE })[text.toLowerCase()] ?? text)
-  .refine((text) => isSecure(URL.parse(text)), "write github, google, or an issuer's https URL")
+  .refine((text) => isSecureUrl(URL.parse(text)), "write github, google, or an issuer's https URL")
   .transform((text) => text.replace(/\/(\.well-known\/openid-configuration)?$/, ""));
 
 const allowList = z
@@ -54,10 +51,10 @@ export type LoginSettings = z.output<typeof schema>;
 
 export function loginSettings({ env, settings, publicUrl }: AuthParts): LoginSettings {
   const isUnknown = !settings.MCP_PUBLIC_URL && !isLoopback(settings.MCP_HOST);
-  if (isUnknown || !isSecure(publicUrl)) {
+  if (isUnknown || !isSecureUrl(publicUrl)) {
     throw new StartupError(
       "With MCP_AUTH=login, set MCP_PUBLIC_URL to the https URL that clients use. Plain http works only on loopback.",
     );
   }
-  return readSettings([schema], env, {})[0];
+  return readSettings([schema], env)[0];
 }

@@ -6,9 +6,9 @@ import {
   type Transport,
 } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import type { Caller } from "../engine/client.js";
+import { ANSWER_WITHIN_MS, type Caller } from "../engine/client.js";
 import { clip } from "../engine/text.js";
-import { ANSWER_WITHIN_MS, type Era, type Peer } from "./peer.js";
+import type { Era, Peer } from "./peer.js";
 import type { Protocol } from "./protocol.js";
 import { createSdkServer } from "./sdk-server.js";
 

@@ -1,16 +1,18 @@
 // A legacy client declares its capabilities once, and sends answers and cancels as requests of their
 // own, which any replica may get. The session id carries the first, and the store the other two.
 import type { ClientCapabilities } from "@modelcontextprotocol/server";
-import { digest, randomId } from "../store/ids.js";
+import { ANSWER_WITHIN_MS } from "../engine/client.js";
+import { digest, mayBeId, randomId } from "../store/ids.js";
 import { put, type Scope } from "../store/scope.js";
 import { sleep } from "../store/time.js";
 import type { Message, RequestId } from "./messages.js";
-import { ANSWER_WITHIN_MS, hasForms } from "./peer.js";
+import { hasForms } from "./peer.js";
 
 const ANSWER_POLL_MS = 200;
 /** Only a call that lasts this long ever looks in the store for a cancel. */
 const CANCEL_POLL_MS = 500;
-const CANCEL_KEPT_MS = 60_000;
+/** How long an answer or a cancel waits in the store for the replica that it is meant for. */
+const DELIVER_WITHIN_MS = 60_000;
 
 /** It needs no signature: all that it can claim is what its own client can do. */
 export function newSessionId(capabilities?: ClientCapabilities): string {
@@ -42,11 +44,11 @@ export async function askClient(
 
 /** Takes a client's response to `askClient`. Only the first to an open question counts. */
 export async function takeAnswer(scope: Scope, { id, result = null }: Message): Promise<void> {
-  if (typeof id !== "string" || !/^\w{1,64}$/.test(id)) return;
+  if (typeof id !== "string" || !mayBeId(id)) return;
   const key = `ask:${id}`;
   const open = await scope.get<Message>(key);
   if (!open || "result" in open.value) return;
-  await scope.commit([{ key, version: open.version }], [put(key, { result }, CANCEL_KEPT_MS)]);
+  await scope.commit([{ key, version: open.version }], [put(key, { result }, DELIVER_WITHIN_MS)]);
 }
 
 /** A legacy request that this replica is answering. */
@@ -83,7 +85,7 @@ export class Cancellations {
       (open) => open.id === id && open.sessionId === sessionId && open.scope.id === scope.id,
     );
     if (here) here.cancel();
-    else await scope.commit([], [put(keyOf(sessionId, id), Date.now(), CANCEL_KEPT_MS)]);
+    else await scope.commit([], [put(keyOf(sessionId, id), Date.now(), DELIVER_WITHIN_MS)]);
   }
 
   /** From the request's start, because a tool may first look at its signal after a slow step. */

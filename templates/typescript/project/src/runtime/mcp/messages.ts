@@ -33,8 +33,9 @@ export function tidy(message: Message): void {
   for (const name of ["arguments", "cursor", "_meta", "context"]) {
     if (params[name] === null) delete params[name];
   }
-  if (isObject(params._meta) && params._meta.progressToken === null)
+  if (isObject(params._meta) && params._meta.progressToken === null) {
     delete params._meta.progressToken;
+  }
   if (!isObject(params.arguments)) return;
   if (Object.hasOwn(params.arguments, "__proto__")) params.arguments[RENAMED_PROTO] = "";
   // A prompt's arguments are text, so there a null can only mean "not given".
@@ -51,8 +52,9 @@ export function overLimit(body: unknown, settings: Settings): string | undefined
     if (typeof id === "string" && id.length > MAX_ID_CHARS) {
       return `An id has at most ${MAX_ID_CHARS} characters.`;
     }
-    if (params?.uri?.length > MAX_URI_CHARS)
+    if (params?.uri?.length > MAX_URI_CHARS) {
       return `A URI has at most ${MAX_URI_CHARS} characters.`;
+    }
   }
   return tooComplex(body, settings);
 }

@@ -6,9 +6,6 @@ import { isObject } from "../store/json.js";
 /** "modern" is revision 2026-07-28, which has no sessions. "legacy" is every revision before it. */
 export type Era = "modern" | "legacy";
 
-/** How long a legacy request stays open for the user's answer to a question. */
-export const ANSWER_WITHIN_MS = 10 * 60_000;
-
 const TASKS_EXTENSION = "io.modelcontextprotocol/tasks";
 
 /** The other end of one request, as its transport knows it. */
@@ -20,7 +17,7 @@ export interface Peer extends Pick<Client, "cancellation" | "headers" | "tracepa
   notify?(method: string, params: object): void;
   /** In the legacy era: sends `elicitation/create`, and gives its result or else undefined. */
   elicit?(question: Question): Promise<unknown>;
-  /** Over HTTP: has the reply be the 403 that makes a client ask for more scopes. */
+  /** Over HTTP: replaces the reply with the 403 that makes a client ask for more scopes. */
   challenge?(scopes: string[]): void;
 }
 
@@ -37,7 +34,7 @@ export function hasForms(capabilities?: ClientCapabilities): boolean {
   return isObject(elicitation) && (elicitation.form !== undefined || elicitation.url === undefined);
 }
 
-export function takesTasks({ era, capabilities }: Pick<Peer, "era" | "capabilities">): boolean {
+function takesTasks({ era, capabilities }: Peer): boolean {
   return era === "modern" && capabilities?.extensions?.[TASKS_EXTENSION] !== undefined;
 }
 

@@ -1,12 +1,18 @@
 import { ResourceNotFoundError } from "@modelcontextprotocol/server";
 import type { ListedResource } from "../api/content.js";
-import type { Resource } from "../engine/catalogue/resources.js";
 import type { Engine } from "../engine/engine.js";
 import { visibleOf } from "../engine/items.js";
 import { Refusal } from "../engine/refusal.js";
-import { listedResources, readResource } from "../engine/resources.js";
-import { findItem, invalidCursor, refuseCursor, requestFor } from "./requests.js";
-import { serveMethod, serveOrThrow, type Incoming, type Method } from "./requests.js";
+import { listResources, readResource } from "../engine/resources.js";
+import {
+  findItem,
+  invalidCursor,
+  refuseCursor,
+  requestFor,
+  serveMethod,
+  serveOrThrow,
+  type Method,
+} from "./requests.js";
 import { decodeVariables, uriMatcher } from "./uri-templates.js";
 
 const PAGE_SIZE = 500;
@@ -37,18 +43,15 @@ export function resourceMethods({ resources }: Engine): Record<string, Method> {
 
   return {
     "resources/read": read,
-    "resources/list": (incoming) => list(incoming, resources),
-    "resources/templates/list": (incoming) => listTemplates(incoming, resources),
+    "resources/list": list,
+    "resources/templates/list": listTemplates,
   };
 }
 
-function list(incoming: Incoming<{ cursor?: string }>, resources: Resource[]): Promise<object> {
-  return serveMethod(incoming, async (request) => {
-    const shown = await visibleOf(request, "resource", resources);
-    const lists = await Promise.all(shown.map((resource) => listedResources(request, resource)));
-    return pageOf(lists.flat(), incoming.params.cursor);
-  });
-}
+const list: Method<{ cursor?: string }> = (incoming) =>
+  serveMethod(incoming, async (request) =>
+    pageOf(await listResources(request), incoming.params.cursor),
+  );
 
 /** Pages go by URI, so that one which is added or removed meanwhile shifts no other. */
 function pageOf(all: ListedResource[], cursor?: string): object {
@@ -66,13 +69,10 @@ function pageOf(all: ListedResource[], cursor?: string): object {
   };
 }
 
-function listTemplates(
-  incoming: Incoming<{ cursor?: string }>,
-  resources: Resource[],
-): Promise<object> {
-  return serveMethod(incoming, async (request) => {
+const listTemplates: Method<{ cursor?: string }> = (incoming) =>
+  serveMethod(incoming, async (request) => {
     refuseCursor(incoming.params.cursor);
-    const templates = resources.filter(({ isTemplate }) => isTemplate);
+    const templates = incoming.engine.resources.filter(({ isTemplate }) => isTemplate);
     const resourceTemplates = (await visibleOf(request, "resource", templates)).map(
       ({ definition, mimeType }) => {
         const { uri, name, title, description, annotations, icons, _meta } = definition;
@@ -81,4 +81,3 @@ function listTemplates(
     );
     return { resourceTemplates };
   });
-}

@@ -55,7 +55,7 @@ export function createSdkServer(
   }
 
   for (const [method, handler] of Object.entries(methods)) {
-    // Each handler has its method's own types. The table has lost them, hence this one name for all.
+    // The SDK types a handler by its method's name, which is only a string here, hence the cast.
     server.server.setRequestHandler(method as "ping", (request, mcp) => {
       const { _meta, inputResponses, requestState } = mcp.mcpReq;
       const params = { ...request.params, _meta, inputResponses, requestState: requestState() };

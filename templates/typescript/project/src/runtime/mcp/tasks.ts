@@ -8,7 +8,7 @@ import {
 import type { Engine } from "../engine/engine.js";
 import type { UserRequest } from "../engine/request.js";
 import { answerTask, cancelTask, viewTask, type TaskView } from "../engine/tasks/lifecycle.js";
-import { describeProgress } from "../engine/tasks/record.js";
+import { describeProgress, isAsking } from "../engine/tasks/record.js";
 import { KEPT_MS } from "../engine/tools/key-record.js";
 import { forSending } from "../engine/tools/notices.js";
 import type { Peer } from "./peer.js";
@@ -17,10 +17,9 @@ import { serveMethod } from "./requests.js";
 const POLL_INTERVAL_MS = 1000;
 
 function summary({ id, task, note }: TaskView): Task {
-  const isAsking = Object.keys(note.questions ?? {}).length > 0;
   return {
     taskId: id,
-    status: isAsking ? "input_required" : task.status,
+    status: isAsking(note) ? "input_required" : task.status,
     statusMessage: task.status === "failed" ? task.error : describeProgress(note),
     createdAt: new Date(task.createdAt).toISOString(),
     lastUpdatedAt: new Date(note.at ?? task.updatedAt).toISOString(),

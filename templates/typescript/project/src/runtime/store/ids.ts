@@ -5,6 +5,11 @@ export function randomId(): string {
   return randomBytes(18).toString("hex");
 }
 
+/** Whether text from a client could be a `randomId`, and so is safe as part of a record's key. */
+export function mayBeId(text: string): boolean {
+  return /^\w{1,64}$/.test(text);
+}
+
 /** A version for one commit. */
 export function newVersion(): string {
   return randomUUID();

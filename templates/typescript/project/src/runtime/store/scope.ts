@@ -35,7 +35,7 @@ function idOf(user: string): string {
 export class Scope {
   readonly id: string;
 
-  /** The user `null` is the server itself, and a list is a feature's: no caller has such an id. */
+  /** `user` is a caller's id, `null` for the server's own records, or a list for a feature's. */
   constructor(
     readonly store: Store,
     user: string | null | string[],

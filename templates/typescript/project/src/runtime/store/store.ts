@@ -93,7 +93,7 @@ export interface SqlSession {
   /** As `Store.commit`, and the author's statements commit with it or not at all. */
   commit(scope: string, commit: Commit): Promise<boolean>;
   /** Gives the connection back until the next statement, unless a transaction is open. */
-  rest(): void;
+  releaseIfIdle(): void;
   /** Rolls back what has not been committed, after the statements that are under way. */
   end(): void;
   /** Breaks the connection at once. */

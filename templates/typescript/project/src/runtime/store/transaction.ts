@@ -15,7 +15,7 @@ export interface Batch {
 export class Transaction {
   readonly #reads = new Map<string, Entry | undefined>();
   /** Records listed after the cache was full. Only their versions are kept, to check at commit. */
-  readonly #passed = new Map<string, string>();
+  readonly #uncachedVersions = new Map<string, string>();
   #listedChars = 0;
   /** The key ranges that were listed. A key that another call adds to one makes the commit fail. */
   readonly #ranges: RangeCheck[] = [];
@@ -39,7 +39,9 @@ export class Transaction {
     for (const entry of stored) {
       this.#listedChars += entry.value.length;
       if (this.#listedChars <= BATCH_BYTES) this.#remember(entry.key, entry);
-      else if (!this.#passed.has(entry.key)) this.#passed.set(entry.key, entry.version);
+      else if (!this.#uncachedVersions.has(entry.key)) {
+        this.#uncachedVersions.set(entry.key, entry.version);
+      }
     }
 
     // The store may have cut the batch at BATCH_BYTES. We count characters, each up to three bytes.
@@ -103,7 +105,7 @@ export class Transaction {
 
   #commit(checks: Check[], writes: Write[], via?: CommitOptions["via"]): Promise<boolean> {
     const reads = [...this.#reads].map(([key, entry]) => ({ key, version: entry?.version }));
-    for (const [key, version] of this.#passed) reads.push({ key, version });
+    for (const [key, version] of this.#uncachedVersions) reads.push({ key, version });
     return this.scope.commit([...checks, ...reads], writes, { ranges: this.#ranges, via });
   }
 

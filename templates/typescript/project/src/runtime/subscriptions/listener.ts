@@ -2,7 +2,7 @@ import type { ServerEvent } from "@modelcontextprotocol/server";
 import { holdsScopes } from "../engine/client.js";
 import { visibleOf } from "../engine/items.js";
 import type { UserRequest } from "../engine/request.js";
-import { listedResources } from "../engine/resources.js";
+import { listResources } from "../engine/resources.js";
 import { stackOf } from "../engine/text.js";
 import { uriMatcher } from "../mcp/uri-templates.js";
 import { digest } from "../store/ids.js";
@@ -11,8 +11,8 @@ import { UpdateReader } from "./updates.js";
 const LOOK_EVERY_MS = 500;
 /** A list can change with no call of ours, as when a file is saved, so it is also compared by the clock. */
 const COMPARE_EVERY_MS = { local: 2000, hosted: 30_000 };
-/** A slow `list` is compared less often: it may take one part in this many of the time. */
-const REST_PER_COMPARISON = 50;
+/** A slow `list` is compared less often: the pause is at least this many times its duration. */
+const PAUSE_FACTOR = 50;
 
 /** Watches for what one client should hear: updates of its user's resources, and a changed list. */
 export class Listener {
@@ -70,17 +70,16 @@ export class Listener {
   }
 
   async #compareList(): Promise<void> {
-    const { engine, caller } = this.request;
+    const { caller } = this.request;
     const started = Date.now();
     const least = COMPARE_EVERY_MS[caller.trusted ? "local" : "hosted"];
     this.#compareAt = started + least;
-    const shown = await visibleOf(this.request, "resource", engine.resources);
-    const lists = await Promise.all(shown.map((each) => listedResources(this.request, each)));
-    const entries = lists.flat().map((resource) => JSON.stringify(resource));
-    const now = digest(entries.sort().join());
-    if (this.#listDigest && this.#listDigest !== now)
+    const entries = (await listResources(this.request)).map((entry) => JSON.stringify(entry));
+    const listDigest = digest(entries.sort().join());
+    if (this.#listDigest && this.#listDigest !== listDigest) {
       this.tell?.({ kind: "resources_list_changed" });
-    this.#listDigest = now;
-    this.#compareAt = started + Math.max(least, (Date.now() - started) * REST_PER_COMPARISON);
+    }
+    this.#listDigest = listDigest;
+    this.#compareAt = started + Math.max(least, (Date.now() - started) * PAUSE_FACTOR);
   }
 }

@@ -1,11 +1,11 @@
 /** In base64, this fits in one result. */
-export const MAX_BYTES = 3_500_000;
+export const MAX_RESPONSE_BYTES = 3_500_000;
 
 export interface Answer {
   status: number;
   headers: Headers;
   bytes: Buffer;
-  /** False if there was more than MAX_BYTES. */
+  /** False if there was more than MAX_RESPONSE_BYTES. */
   complete: boolean;
 }
 
@@ -14,7 +14,7 @@ export async function readAnswer({ status, headers, body }: Response): Promise<A
   let size = 0;
   for await (const chunk of body ?? []) {
     chunks.push(chunk);
-    if ((size += chunk.length) > MAX_BYTES) break;
+    if ((size += chunk.length) > MAX_RESPONSE_BYTES) break;
   }
-  return { status, headers, bytes: Buffer.concat(chunks), complete: size <= MAX_BYTES };
+  return { status, headers, bytes: Buffer.concat(chunks), complete: size <= MAX_RESPONSE_BYTES };
 }

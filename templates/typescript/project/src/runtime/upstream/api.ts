@@ -10,7 +10,7 @@ import type { Answer } from "./answer.js";
 import { toJson, toReply } from "./response.js";
 import { send } from "./send.js";
 import { describeSettings } from "./settings.js";
-import { given } from "./styles.js";
+import { givenEntries } from "./styles.js";
 
 export interface ApiDefinition<Id extends string> {
   /** Names the API in errors. */
@@ -49,23 +49,23 @@ export interface Api<Id extends string> {
 const SAFE_METHODS = ["GET", "HEAD", "OPTIONS", "QUERY"];
 
 /** How many requests of a keyed call have changed something, or still may. */
-const changesOf = new WeakMap<ToolContext, number>();
+const changeCounts = new WeakMap<ToolContext, number>();
 
 /** Once one request may have made its change, another's refusal no longer means "nothing happened". */
-async function counted(
+async function countingChanges(
   ctx: ToolContext,
   method: string,
   request: () => Promise<Answer>,
 ): Promise<Answer> {
   if (ctx.idempotencyKey === undefined) return request();
   const own = SAFE_METHODS.includes(method) ? 0 : 1;
-  changesOf.set(ctx, (changesOf.get(ctx) ?? 0) + own);
+  changeCounts.set(ctx, (changeCounts.get(ctx) ?? 0) + own);
   try {
     return await request();
   } catch (error) {
     if (!(error instanceof ToolError)) throw error;
-    changesOf.set(ctx, changesOf.get(ctx)! - own);
-    if (changesOf.get(ctx) === 0) throw error;
+    changeCounts.set(ctx, changeCounts.get(ctx)! - own);
+    if (changeCounts.get(ctx) === 0) throw error;
     throw new MidwayError(
       `This call may have made a change already: check before you repeat it. Another of its requests failed: ${error.message}`,
     );
@@ -73,11 +73,11 @@ async function counted(
 }
 
 /** How many keys a call has made. Each of its requests needs another. */
-const keysOf = new WeakMap<ToolContext, number>();
+const keyCounts = new WeakMap<ToolContext, number>();
 
 function nextKey(ctx: ToolContext): string {
-  keysOf.set(ctx, (keysOf.get(ctx) ?? 0) + 1);
-  return asUuid(ctx.idempotencyKey && `${ctx.idempotencyKey} ${keysOf.get(ctx)}`);
+  keyCounts.set(ctx, (keyCounts.get(ctx) ?? 0) + 1);
+  return asUuid(ctx.idempotencyKey && `${ctx.idempotencyKey} ${keyCounts.get(ctx)}`);
 }
 
 function maxResultChars(ctx: ToolContext): number {
@@ -91,6 +91,7 @@ export function defineApi<Id extends string = never>(definition: ApiDefinition<I
   const credentials: Credential[] = Object.values(definition.credentials ?? {});
   const hide = hider(credentials);
   const baseUrl = baseUrlReader(definition);
+  // These throw if a setting is malformed.
   baseUrl();
   credentials.forEach(secretOf);
   describeSettings(definition, credentials);
@@ -100,7 +101,7 @@ export function defineApi<Id extends string = never>(definition: ApiDefinition<I
     return {
       ...definition.headers,
       ...(needsKey && { [idempotencyHeader]: nextKey(ctx) }),
-      ...Object.fromEntries(given(headers)),
+      ...Object.fromEntries(givenEntries(headers)),
     };
   }
 
@@ -126,7 +127,7 @@ export function defineApi<Id extends string = never>(definition: ApiDefinition<I
   }
 
   const answer = (ctx: ToolContext, request: ApiCall<Id>): Promise<Answer> =>
-    counted(ctx, request.method, () => answerTo(ctx, request));
+    countingChanges(ctx, request.method, () => answerTo(ctx, request));
   return {
     async call(ctx, request) {
       const fields = "fields" in request ? (request.fields ?? []) : undefined;

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { ToolError } from "../api/errors.js";
+import { isObject } from "../store/json.js";
 import { stringifyJson } from "./json.js";
-import { given, isRecord, joinPairs, pairs, Styled, withStyle } from "./styles.js";
+import { givenEntries, joinPairs, pairs, Styled, withStyle } from "./styles.js";
 
 interface FileArgument {
   text?: string;
@@ -33,7 +34,7 @@ export function asFile(
 /** For a field that may be a file: whatever has the form of one is sent as one. */
 export function asFileOrValue(argument: unknown, mediaType?: string): unknown {
   if (Array.isArray(argument)) return argument.map((each) => asFileOrValue(each, mediaType));
-  const keys = isRecord(argument) ? Object.keys(argument) : [];
+  const keys = isObject(argument) ? Object.keys(argument) : [];
   const isFile =
     keys.some((key) => key === "text" || key === "base64") &&
     Object.entries(argument as object).every(
@@ -87,7 +88,7 @@ export function encodeBody(mediaType: string, content: unknown): [Blob | string,
   }
   if (/^[^;]*[/+]json\s*(;|$)/i.test(mediaType)) return [stringifyJson(content), mediaType];
   if (/^application\/x-www-form-urlencoded/i.test(mediaType)) {
-    const fields = given(content as object).flatMap(([name, value]) =>
+    const fields = givenEntries(content as object).flatMap(([name, value]) =>
       pairs(name, isPlainObject(value) ? withStyle(value, "json") : value, encodeURIComponent),
     );
     return [joinPairs(fields, "&"), mediaType];
@@ -96,7 +97,7 @@ export function encodeBody(mediaType: string, content: unknown): [Blob | string,
   return [String(content), mediaType];
 }
 
-const isPlainObject = (value: unknown): boolean => isRecord(value) && !(value instanceof Styled);
+const isPlainObject = (value: unknown): boolean => isObject(value) && !(value instanceof Styled);
 
 /** Not FormData, which rewrites the line ends in text and cannot mark a field as JSON. */
 function multipart(fields: object): [Blob, string] {
@@ -122,6 +123,6 @@ function multipart(fields: object): [Blob, string] {
     );
   }
 
-  const all = given(fields).flatMap(([name, value]) => parts(name, value));
+  const all = givenEntries(fields).flatMap(([name, value]) => parts(name, value));
   return [new Blob([...all, `--${boundary}--\r\n`]), `multipart/form-data; boundary=${boundary}`];
 }

@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 export const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
 /** Like JSON.parse, but a number that JavaScript would round comes as a string of its digits. */
-export function parseJson(text: string): unknown {
+export function parseKeepingDigits(text: string): unknown {
   const parsed: unknown = JSON.parse(text);
   const quoted = text.replace(JSON_TOKEN, (token) =>
     token.startsWith('"') || isExact(token) ? token : `"${token}"`,

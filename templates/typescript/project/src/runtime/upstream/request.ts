@@ -1,8 +1,8 @@
-import { createHash, randomUUID } from "node:crypto";
+import { hash, randomUUID } from "node:crypto";
 import { ToolError } from "../api/errors.js";
 import { encodeBody, hasFiles, withJsonPart, withoutStyles } from "./body.js";
 import type { Secret } from "./credentials.js";
-import { given, inline, joinPairs, pairs, Styled } from "./styles.js";
+import { givenEntries, inline, joinPairs, pairs, Styled } from "./styles.js";
 
 type Values = Record<string, unknown>;
 
@@ -36,7 +36,7 @@ export interface Prepared {
 /** For an API that takes only a UUID as its idempotency key. Without a key, a random one. */
 export function asUuid(key: string | undefined): string {
   if (key === undefined) return randomUUID();
-  const hex = createHash("sha256").update(key).digest("hex");
+  const hex = hash("sha256", key);
   return hex.replace(/^(.{8})(.{4})(.{3})(.{3})(.{12}).*/, "$1-$2-4$3-8$4-$5");
 }
 
@@ -52,7 +52,7 @@ export function prepare(baseUrl: string, request: ApiRequest, secrets: Secret[])
   url.search = [url.search.slice(1), query].filter(Boolean).join("&");
 
   const headers = new Headers({ Accept: "application/json, */*;q=0.8" });
-  for (const [name, value] of given({ ...request.headers, ...secretsIn("header") })) {
+  for (const [name, value] of givenEntries({ ...request.headers, ...secretsIn("header") })) {
     const text = inline(name, value, String);
     if (/[^\t\x20-\x7e]/.test(text)) {
       throw new ToolError(`The header ${name} takes only ASCII text without line breaks.`);
@@ -70,7 +70,7 @@ export function prepare(baseUrl: string, request: ApiRequest, secrets: Secret[])
   const { method, contentType = "application/json", contentTypeWithoutFiles, jsonPart } = request;
   const inForm = secretsIn("form");
   const content =
-    given(inForm).length > 0 ? { ...(request.body as Values), ...inForm } : request.body;
+    givenEntries(inForm).length > 0 ? { ...(request.body as Values), ...inForm } : request.body;
   if (content === undefined) return { url, method, headers };
   const [body, type] =
     contentTypeWithoutFiles && !hasFiles(content as Values)
@@ -103,7 +103,7 @@ function fillPath({ path, params = {}, mayBeEmpty = [] }: ApiRequest): string {
 /** An exploded object chooses its own names, and must not choose another value's. */
 function ownPairs(values: Values, reserved: string[]): [string, string][] {
   const names = new Set([...Object.keys(values), ...reserved].map(encodeURIComponent));
-  return given(values).flatMap(([name, value]) => {
+  return givenEntries(values).flatMap(([name, value]) => {
     const isRaw = value instanceof Styled && value.style === "cookie";
     const encode = isRaw ? String : encodeURIComponent;
     const made = pairs(name, value, encode);
@@ -114,10 +114,11 @@ function ownPairs(values: Values, reserved: string[]): [string, string][] {
     }
     const isTaken = (key: string): boolean => names.has(isRaw ? encodeURIComponent(key) : key);
     const foreign = made.find(([key]) => key !== encode(name) && isTaken(key));
-    if (foreign)
+    if (foreign) {
       throw new ToolError(
         `${name} cannot have the key ${foreign[0]}, which is a parameter of its own.`,
       );
+    }
     return made;
   });
 }

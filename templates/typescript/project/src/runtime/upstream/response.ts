@@ -1,16 +1,16 @@
 import { audio, image, reply, type Reply } from "../api/content.js";
 import { safeText } from "../engine/text.js";
-import { type Answer, MAX_BYTES } from "./answer.js";
+import { type Answer, MAX_RESPONSE_BYTES } from "./answer.js";
 import { fit, type Fitting } from "./fitting/fit.js";
 import { headerLines, linesThatFit } from "./headers.js";
 import type { Hide } from "./hide.js";
-import { parseJson } from "./json.js";
+import { parseKeepingDigits } from "./json.js";
 import { mediaTypeOf, textOf } from "./text.js";
 
 /** Its errors are no ToolErrors: the request has succeeded, so a write must not run again. */
 export function toJson(answer: Answer, hide: Hide): unknown {
-  if (!answer.complete) throw new Error(`The API's response has over ${MAX_BYTES} bytes.`);
-  return answer.bytes.length === 0 ? undefined : parseJson(hide(textOf(answer) ?? ""));
+  if (!answer.complete) throw new Error(`The API's response has over ${MAX_RESPONSE_BYTES} bytes.`);
+  return answer.bytes.length === 0 ? undefined : parseKeepingDigits(hide(textOf(answer) ?? ""));
 }
 
 type Block = Reply<undefined>["content"][number];
@@ -61,11 +61,11 @@ function bodyBlocks(answer: Answer, hide: Hide, fitting: Fitting, notes: string[
 function fileBlocks(answer: Answer, hide: Hide): Block[] {
   const { status, headers, bytes, complete } = answer;
   const mimeType = mediaTypeOf(answer) || "application/octet-stream";
-  const answered = `The API answered ${status} with ${complete ? bytes.length : `over ${MAX_BYTES}`} bytes of ${mimeType}`;
+  const answered = `The API answered ${status} with ${complete ? bytes.length : `over ${MAX_RESPONSE_BYTES}`} bytes of ${mimeType}`;
   const withheld = (reason: string): Block[] => [
     say(`${answered}. The request succeeded, but the file is not passed on: ${reason}.`),
   ];
-  if (!complete) return withheld(`a result holds at most ${MAX_BYTES} bytes`);
+  if (!complete) return withheld(`a result holds at most ${MAX_RESPONSE_BYTES} bytes`);
   // Cutting a secret out would damage the file.
   const asText = bytes.toString();
   if (hide(asText) !== asText) return withheld("it holds one of this server's credentials");

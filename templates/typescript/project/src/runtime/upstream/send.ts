@@ -34,8 +34,9 @@ export async function send(request: Prepared, sending: Sending): Promise<Answer>
     answer = await exchange(request, AbortSignal.any([sending.signal, deadline.signal]));
   } catch (error) {
     if (sending.signal.aborted) throw error;
-    if (deadline.signal.aborted)
+    if (deadline.signal.aborted) {
       throw uncertain(changes, `${api} did not answer within ${timeoutSeconds} seconds.`);
+    }
     // Only the code is shown, since a message may quote the URL and a key in it.
     const { code = "no answer", syscall } = ((error as Error).cause ?? {}) as NodeJS.ErrnoException;
     if (NOT_SENT.test(code) || syscall === "connect") {
@@ -72,8 +73,9 @@ function failure(answer: Answer, { api, changes, hide }: Sending): Error {
   const { status, headers } = answer;
   const detail = detailOf(answer, hide);
   const wait = secondsToWait(headers);
-  if (status >= 500)
+  if (status >= 500) {
     return uncertain(changes, `${api} failed with status ${status}.`, detail, wait);
+  }
   if (status < 400) {
     const redirected = `${api} answered ${status}, a redirect that this server does not follow.`;
     return changes ? uncertain(changes, redirected, detail) : new ToolError(redirected + detail);

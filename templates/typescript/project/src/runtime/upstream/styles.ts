@@ -1,3 +1,4 @@
+import { isObject } from "../store/json.js";
 import { stringifyJson } from "./json.js";
 
 const DELIMITERS = { spaceDelimited: " ", pipeDelimited: "|", tabDelimited: "\t" };
@@ -26,11 +27,8 @@ export function withStyle(
     : new Styled(value, style, explode, allowReserved);
 }
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-export function given(values: object = {}): [string, unknown][] {
+/** The entries that have a value: a request leaves out what is undefined or null. */
+export function givenEntries(values: object = {}): [string, unknown][] {
   return Object.entries(values).filter(([, value]) => value !== undefined && value !== null);
 }
 
@@ -42,8 +40,8 @@ const asText = (value: unknown): string =>
 /** The items of a list, or the keys and values of an object. */
 function items({ value, style, explode }: Styled, encode: Encode): string[] {
   if (style === "json") return [encode(stringifyJson(value))];
-  if (!isRecord(value)) return [value].flat().map((item) => encode(asText(item)));
-  return given(value).map(
+  if (!isObject(value)) return [value].flat().map((item) => encode(asText(item)));
+  return givenEntries(value).map(
     ([key, item]) => `${encode(key)}${explode ? "=" : ","}${encode(asText(item))}`,
   );
 }
@@ -71,8 +69,8 @@ export function pairs(name: string, value: unknown, encode: Encode): [string, st
   if (styled.style === "deepObject") {
     return nested(name, styled.value).map(([key, text]) => [encode(key), encodeValue(text)]);
   }
-  if (styled.explode && isRecord(styled.value)) {
-    return given(styled.value).flatMap(([key, item]) =>
+  if (styled.explode && isObject(styled.value)) {
+    return givenEntries(styled.value).flatMap(([key, item]) =>
       [item].flat().map((each): [string, string] => [encode(key), encodeValue(asText(each))]),
     );
   }
@@ -96,7 +94,7 @@ function keepingReserved({ value, explode }: Styled, encode: Encode): Encode {
 
 function nested(name: string, value: unknown): [string, string][] {
   if (typeof value !== "object" || value === null) return [[name, asText(value)]];
-  return given(value).flatMap(([key, item]) => nested(`${name}[${key}]`, item));
+  return givenEntries(value).flatMap(([key, item]) => nested(`${name}[${key}]`, item));
 }
 
 function delimiter(style: Style, encode: Encode): string {

@@ -19,8 +19,9 @@ export const exportOrders = defineTool({
       ctx.signal.throwIfAborted();
       const page = await ctx.store.list<Order>({ prefix: orderKey(""), cursor, limit: 1000 });
       for (const { value } of page.entries) {
-        if (count++ < MAX_ROWS)
+        if (count++ < MAX_ROWS) {
           rows.push(`${value.order_id},${value.status},${value.items.length}`);
+        }
       }
       ctx.progress(count, undefined, "Reading orders");
       cursor = page.cursor;

@@ -2,7 +2,8 @@
 // zod would accept: some clients check arguments and results against it, and the server checks the
 // rest.
 import { z } from "zod";
-import { foreignPart, withoutHandleDefault } from "./wire-schema.js";
+import { withoutHandleDefault } from "./wire-schema.js";
+import { foreignPart } from "./zod-parts.js";
 
 export type JsonSchema = z.core.JSONSchema.BaseSchema;
 type Side = "input" | "output";
@@ -54,8 +55,8 @@ export function toJsonSchema(schema: z.ZodType, side: Side): JsonSchema {
     if ($ref) {
       const target = $ref === "#" ? root : $defs[$ref.slice("#/$defs/".length)];
       const isCut = open.includes($ref) || nodes > MAX_NODES;
-      const stand = isCut ? (target?.type === "object" ? OBJECT : {}) : target;
-      return portable({ ...stand, ...node }, [...open, $ref]);
+      const standIn = isCut ? (target?.type === "object" ? OBJECT : {}) : target;
+      return portable({ ...standIn, ...node }, [...open, $ref]);
     }
     const child = (each: z.core.JSONSchema._JSONSchema | undefined): JsonSchema =>
       portable(each, open);
@@ -87,7 +88,7 @@ export function toJsonSchema(schema: z.ZodType, side: Side): JsonSchema {
       const first = node.items ? ((node.prefixItems ?? []) as JsonSchema[]) : [];
       node.items = first.length > 0 ? { anyOf: [...first, rest] } : rest;
     }
-    return node.allOf && !node.type ? mergeAllOf(node) : typed(node, side);
+    return node.allOf && !node.type ? mergeAllOf(node) : withOneType(node, side);
   }
 
   const json = portable(root, ["#"]);
@@ -171,7 +172,7 @@ function loosenString(def: z.core.$ZodStringDef, json: JsonSchema, side: Side): 
   );
   const { format, pattern } = json;
   delete json.allOf;
-  // A format says in a word what its long pattern does.
+  // A named format, such as "email", is listed in place of its long pattern.
   const isNamed = format !== undefined && !/^(regex|starts_with|ends_with|includes)$/.test(format);
   if (pattern && (isNamed || hasFlags || isRewritten || !isPortable(pattern))) delete json.pattern;
   if (format && (isRewritten || !SAFE_FORMATS.includes(format))) {
@@ -219,7 +220,7 @@ function mergeAllOf({ allOf = [], ...node }: JsonSchema): JsonSchema {
 }
 
 /** Some clients refuse a value without a `type`, or with a list of them. */
-function typed(node: JsonSchema, side: Side): JsonSchema {
+function withOneType(node: JsonSchema, side: Side): JsonSchema {
   const { type, ...rest } = node as JsonSchema & { type?: unknown };
   if (typeof type === "string" || rest.anyOf) return node;
   const types: unknown =

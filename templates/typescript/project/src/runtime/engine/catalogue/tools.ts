@@ -112,8 +112,9 @@ function outputSchemaOf({ output, longRunning, media }: ToolDefinition): JsonSch
   const json = schema && toJsonSchema(schema, "output");
   // With a schema there must be structured content, beside which some clients drop all media.
   if (!json || media) return undefined;
-  if (json.properties!._notice)
+  if (json.properties!._notice) {
     throw new Error('its output "_notice" is the runtime\'s. Rename it');
+  }
   // A record's rule for its keys would hold for `_notice` too, and clients would refuse the result.
   const { propertyNames: _keyRule, ...listed } = json;
   return { ...listed, properties: { ...json.properties, _notice: { type: "string" } } };

@@ -23,7 +23,7 @@ const digits = z.union([z.int(), z.string().regex(/^-?\d{1,1000}$/), z.bigint()]
   error: "expected a whole number, as a string of digits",
 });
 
-/** Text that spells a large number exactly is a number by now. Any other would be rounded. */
+/** For z.coerce.number(). `fromText` has converted each large number that fits; others would round. */
 const notRoundedText = z
   .unknown()
   .refine((value) => !(typeof value === "string" && Math.abs(Number(value)) >= 2 ** 53), {
@@ -34,7 +34,7 @@ export function forArguments(given: z.ZodType): z.ZodType {
   const done = new Map<Schema, Schema | undefined>();
 
   function derive(schema: Schema): Schema {
-    // One that is begun and not done is recursive: it will be done by the time a value is parsed.
+    // A schema that is met again while it is being derived is recursive, so it is looked up later.
     if (done.has(schema)) return done.get(schema) ?? z.lazy(() => done.get(schema)!);
     done.set(schema, undefined);
     const derived = deriveParts(schema);
@@ -140,8 +140,9 @@ function allowsNull(schema: Schema): boolean {
   if (def.type === "literal") return def.values.includes(null);
   if (def.type === "union") return def.options.some(allowsNull);
   if (def.type === "lazy") return allowsNull(def.getter());
-  if (def.type === "pipe")
+  if (def.type === "pipe") {
     return allowsNull(definitionOf(def.in).type === "transform" ? def.out : def.in);
+  }
   return "innerType" in def && allowsNull(def.innerType);
 }
 
@@ -166,8 +167,9 @@ function withSharedFields(left: Schema, right: Schema): [Schema, Schema] {
 function notForTypos({ catchValue }: z.core.$ZodCatchDef): z.core.$ZodCatchDef["catchValue"] {
   return (ctx) => {
     const typo = ctx?.error.issues.find(({ code }) => code === "unrecognized_keys");
-    if (typo)
+    if (typo) {
       throw new Refusal("invalid", `Correct these arguments and call again: ${typo.message}`);
+    }
     return catchValue(ctx);
   };
 }
@@ -198,47 +200,4 @@ function withoutDefault(schema: Schema, within: Schema[] = []): Schema {
   const inner = withoutDefault(def.innerType, within);
   if (def.type === "default" || def.type === "prefault") return inner;
   return inner === def.innerType ? schema : copyOf(schema, { innerType: inner });
-}
-
-const MAY_WAIT = ["custom", "transform", "pipe", "lazy"];
-const PARTS = [
-  "innerType",
-  "element",
-  "keyType",
-  "valueType",
-  "left",
-  "right",
-  "rest",
-  "catchall",
-  "items",
-  "options",
-  "checks",
-  "schema",
-];
-
-/** The path to a part that zod 4 did not make: one of zod 3, say, or `z.string` left uncalled. */
-export function foreignPart(schema: Schema, seen: Set<Schema> = new Set()): string[] | undefined {
-  if (!schema?._zod) return [];
-  if (seen.has(schema)) return undefined;
-  seen.add(schema);
-  const def = schema._zod.def as Record<string, any>;
-  for (const [key, field] of Object.entries<Schema>(def.shape ?? {})) {
-    const path = foreignPart(field, seen);
-    if (path) return [key, ...path];
-  }
-  const parts: Schema[] = [...PARTS, "in", "out"].flatMap((part) => def[part] ?? []);
-  return parts.map((part) => foreignPart(part, seen)).find(Boolean);
-}
-
-/** Whether a schema holds the author's own code, which may be async. Others parse much faster. */
-export function mayWait(schema: Schema, seen: Set<Schema> = new Set()): boolean {
-  if (seen.has(schema)) return false;
-  seen.add(schema);
-  const def = schema._zod.def as Record<string, any>;
-  if (MAY_WAIT.includes(def.type ?? def.check)) return true;
-  const parts: Schema[] = [
-    ...Object.values(def.shape ?? {}),
-    ...PARTS.flatMap((part) => def[part] ?? []),
-  ];
-  return parts.some((part) => mayWait(part, seen));
 }

@@ -11,7 +11,7 @@ import type { UserRequest } from "../request.js";
 import type { CheckedCall } from "../tools/checked-call.js";
 import { markAsReplay } from "../tools/notices.js";
 import { answerTask, viewTask, type TaskView } from "./lifecycle.js";
-import { describeProgress } from "./record.js";
+import { describeProgress, isAsking } from "./record.js";
 
 const POLL_MS = 250;
 
@@ -112,8 +112,7 @@ async function requireTask(request: UserRequest, id: string): Promise<TaskView> 
 export function jobResult(request: UserRequest, { id, task, note }: TaskView): ToolResult {
   if (task.status === "completed") return task.result;
   if (task.status === "failed") return errorResult(new Refusal("error", task.error));
-  const isAsking = Object.keys(note.questions ?? {}).length > 0;
-  const state = isAsking
+  const state = isAsking(note)
     ? "It is waiting for the user's answer to a question"
     : describeProgress(note);
   const notice =

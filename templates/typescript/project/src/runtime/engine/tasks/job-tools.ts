@@ -23,8 +23,9 @@ export function withJobToolsVisible(
     ...server,
     async visible(item, ctx) {
       if (item.kind !== "tool" || !JOB_TOOLS.includes(item.name)) return visible(item, ctx);
-      for (const tool of longRunning)
+      for (const tool of longRunning) {
         if (await visible({ ...tool, kind: "tool" }, ctx)) return true;
+      }
       return false;
     },
   };

@@ -1,6 +1,7 @@
 // The states of a task, and what polling it, cancelling it or answering its questions does in each.
 // A task has three records: the task itself, the lease that its running attempt renews (whose value
 // is the `Note`), and the `Mail` through which any replica sends that attempt a cancel or answers.
+import { mayBeId } from "../../store/ids.js";
 import { put, type Found } from "../../store/scope.js";
 import { InvalidArguments } from "../arguments.js";
 import { holdsScopes } from "../client.js";
@@ -161,7 +162,7 @@ async function sendMail(
 
 /** To a caller who may not use its tool, a task is as unknown as someone else's. */
 async function findTask(request: UserRequest, id: string): Promise<Found<TaskRecord> | undefined> {
-  if (!/^\w{1,64}$/.test(id)) return undefined;
+  if (!mayBeId(id)) return undefined;
   const found = await request.scope.get<TaskRecord>(keysOf(id).record);
   if (!found) return undefined;
   const { tool: name, scopes, auth } = found.value;

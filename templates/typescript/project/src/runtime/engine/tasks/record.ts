@@ -55,6 +55,10 @@ export function putTask(id: string, task: TaskRecord, ending?: Ending): Write {
   return put(keysOf(id).record, { ...task, ...ending, updatedAt: Date.now() }, KEPT_MS);
 }
 
+export function isAsking({ questions = {} }: Note): boolean {
+  return Object.keys(questions).length > 0;
+}
+
 export function describeProgress({ progress }: Note): string | undefined {
   if (!progress) return undefined;
   const [done, total, message] = progress;

@@ -13,7 +13,7 @@ import { errorResult, outcomeUnknown, Refusal } from "../refusal.js";
 import type { UserRequest } from "../request.js";
 import type { CheckedCall } from "./checked-call.js";
 import type { Claim } from "./claim.js";
-import { resultAfterChange } from "./results.js";
+import { toResult } from "./results.js";
 
 /** The tool has returned, but the store is down. Saving its result is retried in the background. */
 export class NotSavedYet extends StoreUnavailable {}
@@ -33,7 +33,7 @@ export function runUnrecorded(call: CheckedCall): Promise<ToolResult> {
   const options = { timeoutMs: tool.timeoutMs, cancellation: request.client.cancellation };
   return request.engine.inFlight.run(options, async (execution) => {
     const returned = await runBody(call, execution, { progress: progress?.report });
-    return resultAfterChange(request, tool, returned);
+    return toResult(request, tool, returned);
   });
 }
 
@@ -76,7 +76,7 @@ async function runBody(
 async function runToTheEnd({ call, execution }: Attempt, parts: ToolParts): Promise<ToolResult> {
   const returned = await runBody(call, execution, parts);
   execution.throwIfStopped();
-  return resultAfterChange(call.request, call.tool, returned);
+  return toResult(call.request, call.tool, returned);
 }
 
 /** A `rerunnable` tool: its changes commit with its result, or it runs again. */
@@ -138,7 +138,7 @@ async function runWrite({ call, execution, claim, parts, save }: Attempt): Promi
   let result: ToolResult;
   try {
     const returned = await runBody(call, execution, { ...parts, records });
-    result = await resultAfterChange(request, tool, returned);
+    result = await toResult(request, tool, returned);
   } catch (error) {
     // A ToolError normally frees the key for a retry. But if the tool has changed `ctx.store`, or
     // the runtime threw the error in mid-run, it may have acted: save the error as the key's result.

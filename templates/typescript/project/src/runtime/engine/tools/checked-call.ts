@@ -62,7 +62,7 @@ export function inputOf(
 ): Promise<unknown> {
   const parse = (): Promise<unknown> =>
     parseArguments(input, withoutPlaceholders(args, input.json));
-  return input.checker.mayWait ? engine.inFlight.run({ timeoutMs }, parse) : parse();
+  return input.checker.mayBeAsync ? engine.inFlight.run({ timeoutMs }, parse) : parse();
 }
 
 function isKey(key: unknown): key is string {
@@ -98,7 +98,7 @@ function withoutPlaceholders(args: Arguments, { properties = {} }: JsonSchema): 
 }
 
 /** The fingerprint of arguments without what counts as absent: placeholders and optional nulls. */
-export function meaningOf(args: Arguments, schema: JsonSchema): string {
+export function fingerprintOfMeaning(args: Arguments, schema: JsonSchema): string {
   const isAbsent = ([name, value]: [string, unknown]): boolean => {
     const field = schema.properties?.[name] as JsonSchema | undefined;
     return value === null && field !== undefined && !allowsNull(field);

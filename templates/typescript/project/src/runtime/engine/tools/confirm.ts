@@ -1,12 +1,16 @@
-import { fingerprint, randomId } from "../../store/ids.js";
+import { fingerprint, mayBeId, randomId } from "../../store/ids.js";
 import { put } from "../../store/scope.js";
-import { QuestionPending, type Answer, type Asking, type Question } from "../client.js";
+import {
+  ANSWER_WITHIN_MS,
+  QuestionPending,
+  type Answer,
+  type Asking,
+  type Question,
+} from "../client.js";
 import { contextFor } from "../context.js";
 import { Refusal } from "../refusal.js";
 import { shortText } from "../text.js";
 import type { CheckedCall } from "./checked-call.js";
-
-const ANSWER_WITHIN_MS = 10 * 60_000;
 
 /** Some clients accept a form without asking anyone, unless it has a field that must be filled in. */
 export const CONFIRMATION_FORM = {
@@ -70,7 +74,7 @@ async function ask(
 async function takeAnswer(call: CheckedCall): Promise<Answer | undefined> {
   const { scope, client } = call.request;
   const { state = "", answer } = client.asking?.answered ?? {};
-  if (!/^\w{1,64}$/.test(state)) return undefined;
+  if (!mayBeId(state)) return undefined;
   const key = `confirm:${state}`;
   const asked = await scope.get<string>(key);
   if (asked?.value !== subjectOf(call)) return undefined;

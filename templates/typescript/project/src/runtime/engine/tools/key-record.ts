@@ -2,7 +2,7 @@ import type { ToolResult } from "../../api/content.js";
 import { digest, fingerprint } from "../../store/ids.js";
 import { InvalidArguments } from "../arguments.js";
 import { Refusal } from "../refusal.js";
-import { meaningOf, type CheckedCall } from "./checked-call.js";
+import { fingerprintOfMeaning, type CheckedCall } from "./checked-call.js";
 
 /** How long keys and tasks are kept. */
 export const KEPT_MS = 24 * 3600_000;
@@ -41,7 +41,7 @@ export async function newKeyRecord(
   name: string,
 ): Promise<KeyRecord> {
   const asSent = fingerprint(args);
-  const meaning = meaningOf(args, tool.input.json);
+  const meaning = fingerprintOfMeaning(args, tool.input.json);
   const forward = await request.engine.installation.forwardedKey(
     request.caller.user,
     name,
@@ -61,7 +61,7 @@ export function hasSameArguments(
   args: CheckedCall["args"],
 ): boolean {
   if (record.fingerprint === fingerprint(args)) return true;
-  return (record.meaning ?? record.fingerprint) === meaningOf(args, tool.input.json);
+  return (record.meaning ?? record.fingerprint) === fingerprintOfMeaning(args, tool.input.json);
 }
 
 /** The model must learn that its first call counts, or it will make the operation a second time. */
@@ -74,7 +74,10 @@ export function otherArguments(record: KeyRecord, call: CheckedCall): Refusal {
     return new Refusal("key_reused", message);
   }
   const undeclared = call.invalid instanceof InvalidArguments ? call.invalid.undeclared : [];
-  if (undeclared.length > 0 && hasSameArguments(record, call, without(call.args, undeclared))) {
+  if (
+    undeclared.length > 0 &&
+    hasSameArguments(record, call, withoutPaths(call.args, undeclared))
+  ) {
     const names = undeclared.map((path) => path.join(".")).join(", ");
     const message = `${first}, since it adds what the tool does not declare: ${names}. Drop that and send the same key again, to get the first call's result.`;
     return new Refusal("key_reused", message);
@@ -83,7 +86,7 @@ export function otherArguments(record: KeyRecord, call: CheckedCall): Refusal {
   return new Refusal("key_reused", message);
 }
 
-function without(args: CheckedCall["args"], paths: PropertyKey[][]): CheckedCall["args"] {
+function withoutPaths(args: CheckedCall["args"], paths: PropertyKey[][]): CheckedCall["args"] {
   const copy = structuredClone(args);
   for (const path of paths) {
     const holder = path.slice(0, -1).reduce((value: any, key) => value?.[key], copy);

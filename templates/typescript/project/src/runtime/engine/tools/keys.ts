@@ -10,8 +10,15 @@ import { NotSavedYet, runClaimed, writeFailure } from "./attempt.js";
 import type { CheckedCall } from "./checked-call.js";
 import { Claim } from "./claim.js";
 import { confirm } from "./confirm.js";
-import { hasSameArguments, KEPT_MS, newKeyRecord, otherArguments } from "./key-record.js";
-import { recordKeyOf, recordNameOf, type KeyRecord } from "./key-record.js";
+import {
+  hasSameArguments,
+  KEPT_MS,
+  newKeyRecord,
+  otherArguments,
+  recordKeyOf,
+  recordNameOf,
+  type KeyRecord,
+} from "./key-record.js";
 import { markAsReplay } from "./notices.js";
 
 /** How long a retry waits for a call with the same key that is still running. */

@@ -11,8 +11,30 @@ export class Finished {
   constructor(readonly result: ToolResult) {}
 }
 
-/** Turns what a tool returned into its result, as it is stored. */
+/**
+ * Turns what a tool returned into its result, as it is stored. If that cannot be sent and the tool
+ * has made a change, the error says so, or the model would make the change again.
+ */
 export async function toResult(
+  request: UserRequest,
+  tool: Tool,
+  returned: unknown,
+): Promise<ToolResult> {
+  try {
+    return await buildResult(request, tool, returned);
+  } catch (error) {
+    const { effect } = tool.definition;
+    // A rerunnable tool's fault can still be rolled back, unless it is only the result's size.
+    const isTooLarge = error instanceof UnsendableResult && error.outcome === "too_large";
+    if (effect === "read" || (effect === "rerunnable" && !isTooLarge)) throw error;
+    const { outcome, message } = request.explain(error);
+    const problem = error instanceof UnsendableResult ? error.problem : message;
+    const done = "The operation was carried out, so do not repeat it. Only its result is missing.";
+    return errorResult(new Refusal(outcome, `${done} ${problem}`));
+  }
+}
+
+async function buildResult(
   request: UserRequest,
   { definition }: Tool,
   returned: unknown,
@@ -37,24 +59,4 @@ export async function toResult(
   if (output || longRunning) result.structuredContent = value as Record<string, unknown>;
   if (given._meta) result._meta = plainResult(given._meta) as ToolResult["_meta"];
   return result;
-}
-
-/** As `toResult`. But once a tool has made its change, a result that cannot be sent must say so. */
-export async function resultAfterChange(
-  request: UserRequest,
-  tool: Tool,
-  returned: unknown,
-): Promise<ToolResult> {
-  try {
-    return await toResult(request, tool, returned);
-  } catch (error) {
-    const { effect } = tool.definition;
-    // A rerunnable tool's fault can still be rolled back, unless it is only the result's size.
-    const isTooLarge = error instanceof UnsendableResult && error.outcome === "too_large";
-    if (effect === "read" || (effect === "rerunnable" && !isTooLarge)) throw error;
-    const { outcome, message } = request.explain(error);
-    const problem = error instanceof UnsendableResult ? error.problem : message;
-    const done = "The operation was carried out, so do not repeat it. Only its result is missing.";
-    return errorResult(new Refusal(outcome, `${done} ${problem}`));
-  }
 }

@@ -4,6 +4,7 @@ import { stackOf } from "../../engine/text.js";
 import { open, type Opened } from "../open.js";
 import { settingsFromArguments, wayToGive } from "./command-line/arguments.js";
 import { loadEnvFile } from "./env-file.js";
+import { reserveStdout } from "./stdout.js";
 import { infoOf, nodeHost, reportFailedStart, type Wiring } from "./wiring.js";
 
 export interface Transport {
@@ -68,8 +69,7 @@ async function run(wiring: CommandWiring, argv: string[]): Promise<number> {
 /** Prints what --help, --version or --describe asks for. It needs no setting, and opens nothing. */
 async function answer(question: string, wiring: CommandWiring): Promise<number> {
   // Some libraries print as they load, which must not end up in the answer.
-  const print = process.stdout.write.bind(process.stdout);
-  process.stdout.write = process.stderr.write.bind(process.stderr);
+  const print = reserveStdout();
 
   const info = infoOf(wiring);
   let text = info.version;

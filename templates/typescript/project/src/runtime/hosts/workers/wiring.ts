@@ -1,7 +1,8 @@
 // What the Worker and its objects share.
 import { StartupError } from "../../api/errors.js";
 import type { ServerInfo } from "../../engine/engine.js";
-import { WrongSettings, type Settings } from "../../engine/settings.js";
+import { WrongSettings } from "../../engine/read-settings.js";
+import type { Settings } from "../../engine/settings.js";
 import { stackOf } from "../../engine/text.js";
 import { refuse } from "../../http/replies.js";
 import { settings as httpSettings, type HttpSettings } from "../../http/settings.js";

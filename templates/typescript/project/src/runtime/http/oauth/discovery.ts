@@ -1,5 +1,5 @@
 import { isObject } from "../../store/json.js";
-import { isLoopback } from "../settings.js";
+import { isSecureUrl } from "../settings.js";
 
 export const TIMEOUT_MS = 3000;
 
@@ -49,9 +49,7 @@ export async function discover(
 export function secureEndpoint(metadata: IssuerMetadata, name: string): URL {
   const url = URL.parse(String(metadata[name]));
   if (!url) throw new IssuerUnavailable(`The issuer's metadata has no ${name}.`);
-  if (url.protocol === "https:" || (url.protocol === "http:" && isLoopback(url.hostname))) {
-    return url;
-  }
+  if (isSecureUrl(url)) return url;
   throw new IssuerUnavailable(`The issuer's ${name} must use https, but is ${url.href}.`);
 }
 

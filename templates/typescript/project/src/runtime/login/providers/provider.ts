@@ -149,8 +149,9 @@ export class Provider {
 async function throwIfRefused(response: Response): Promise<void> {
   const reading = response.clone().json();
   const body = (await reading.catch(() => null)) as Record<string, unknown> | null;
-  if (typeof body?.error === "string")
+  if (typeof body?.error === "string") {
     throw new ProviderRefusal(body.error, body.error_description);
+  }
 }
 
 function tokensOf(answer: oauth.TokenEndpointResponse): ProviderTokens {

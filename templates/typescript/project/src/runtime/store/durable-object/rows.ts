@@ -64,7 +64,7 @@ export class Rows {
     maxBytes: number = Number.MAX_SAFE_INTEGER,
   ): Listed[] {
     const range = [scope, now, ...keyRange(prefix, after)];
-    const [fitting] = this.#select<RangeCheck>(sql.countFitting, ...range, limit, maxBytes);
+    const [fitting] = this.#select<{ count: number }>(sql.countFitting, ...range, limit, maxBytes);
     // That count saw only the first piece of each value.
     const found: Listed[] = [];
     let chars = 0;
@@ -77,7 +77,14 @@ export class Rows {
   }
 
   rangeHolds(scope: string, { from, to, count }: RangeCheck, now: number): boolean {
-    const [found] = this.#select<RangeCheck>(sql.countRange, scope, now, from, to, count + 1);
+    const [found] = this.#select<{ count: number }>(
+      sql.countRange,
+      scope,
+      now,
+      from,
+      to,
+      count + 1,
+    );
     return found!.count === count;
   }
 

@@ -77,7 +77,7 @@ export class OwnSql implements SqlSession {
     return committed;
   }
 
-  rest(): void {
+  releaseIfIdle(): void {
     this.#last = this.#last.then(() =>
       this.#connection?.getTransactionStatus() === "I" ? this.#giveBack() : undefined,
     );
@@ -94,8 +94,9 @@ export class OwnSql implements SqlSession {
   }
 
   #inTurn<T>(step: () => Promise<T>): Promise<T> {
-    if (this.#ended)
+    if (this.#ended) {
       return Promise.reject(new Error("ctx.db() was used after its call had ended."));
+    }
     const result = this.#last.then(step);
     this.#last = result.catch(() => {});
     return result;
@@ -143,7 +144,7 @@ export class OwnSql implements SqlSession {
     } catch (error) {
       const { code = "", severity } = error as pg.DatabaseError;
       if (CONFLICTS.includes(code)) this.hasConflict = true;
-      // An error with no severity is not the database's: a value that `pg` cannot send, or a lost line.
+      // An error with no severity is not the database's: a value that `pg` cannot send, or a lost connection.
       const isLost = severity ? OUTAGE.test(code) : await isBroken(connection);
       throw isLost ? this.#lose(error) : error;
     }

@@ -1,7 +1,16 @@
 import { hash } from "node:crypto";
 import pg from "pg";
-import { cannotOpen, checkFormat, fill, hostOf, keepPurging, unavailable } from "../backend.js";
-import { PURGE_BATCH, STARTUP_MS, TIMEOUT_MS } from "../backend.js";
+import {
+  cannotOpen,
+  checkFormat,
+  fill,
+  hostOf,
+  keepPurging,
+  unavailable,
+  PURGE_BATCH,
+  STARTUP_MS,
+  TIMEOUT_MS,
+} from "../backend.js";
 import { keyRange, type Commit, type Count, type Entry } from "../store.js";
 import type { Listed, OpenStore } from "../store.js";
 import { within } from "../time.js";
@@ -10,7 +19,7 @@ import { Pool } from "./pool.js";
 import * as sql from "./statements.js";
 
 const DISK_FULL = "53100";
-/** Plain SQL can raise an error only by a trick, here a cast that cannot work. */
+/** Plain SQL has no RAISE, so this fails by casting CHECK_FAILED to a number. */
 const FAIL_UNLESS_WRITTEN = `SELECT (CASE count(*) WHEN 1 THEN '1' ELSE '${CHECK_FAILED}' END)::int
   FROM {{records}} WHERE scope = {{scope}} AND key = {{key}} AND version = {{version}}`;
 
@@ -63,10 +72,10 @@ export const open: OpenStore = async ({ url, namespace, poolSize = 10, log }) =>
     }
   }
 
+  const asOutage: Database["unavailable"] = (error) =>
+    unavailable(name, error, (error as pg.DatabaseError).code === DISK_FULL);
   const run = <Row>(text: string): Promise<Row[]> =>
-    send<Row>(TIMEOUT_MS, text).catch((error: pg.DatabaseError) => {
-      throw unavailable(name, error, error.code === DISK_FULL);
-    });
+    send<Row>(TIMEOUT_MS, text).catch((error: unknown) => Promise.reject(asOutage(error)));
 
   let beforeCommit = "";
   try {
@@ -103,8 +112,7 @@ export const open: OpenStore = async ({ url, namespace, poolSize = 10, log }) =>
       const landed = statement(FAIL_UNLESS_WRITTEN, { scope, key, version: given.version });
       return `${commitStatement(scope, given)}; ${landed}`;
     },
-    unavailable: (error) =>
-      unavailable(name, error, (error as pg.DatabaseError).code === DISK_FULL),
+    unavailable: asOutage,
   };
 
   const stopPurging = keepPurging(log, async () => {

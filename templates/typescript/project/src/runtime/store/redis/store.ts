@@ -1,5 +1,11 @@
-import { cannotOpen, hostOf, keepPurging, unavailable } from "../backend.js";
-import { PURGE_BATCH, STARTUP_MS } from "../backend.js";
+import {
+  cannotOpen,
+  hostOf,
+  keepPurging,
+  unavailable,
+  PURGE_BATCH,
+  STARTUP_MS,
+} from "../backend.js";
 import { charsIn, keyRange, type Listed, type OpenStore } from "../store.js";
 import { Connection, script, type Script } from "./connection.js";
 import * as lua from "./statements.js";
@@ -103,8 +109,9 @@ async function refuseLoss(redis: Connection): Promise<void> {
   const ask = (...command: string[]): Promise<string> => redis.send(command).then(String, () => "");
   const [info, config] = await Promise.all([ask("INFO"), ask("CONFIG", "GET", "*append*")]);
   const needed: string[] = [];
-  if (/^aof_enabled:0/m.test(info) || /\bappendonly,no\b/.test(config))
+  if (/^aof_enabled:0/m.test(info) || /\bappendonly,no\b/.test(config)) {
     needed.push("appendonly yes");
+  }
   if (/\bappendfsync,(everysec|no)\b/.test(config)) needed.push("appendfsync always");
   if (/\bno-appendfsync-on-rewrite,yes\b/.test(config)) needed.push("no-appendfsync-on-rewrite no");
   // The volatile-* policies evict only keys with a Redis lifetime, and no record has one.

@@ -2,13 +2,22 @@ import { closeSync, existsSync, mkdirSync, openSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import Database from "libsql";
-import { cannotOpen, checkFormat, fill, keepPurging, unavailable } from "../backend.js";
-import { PURGE_BATCH, STARTUP_MS, TIMEOUT_MS } from "../backend.js";
+import {
+  cannotOpen,
+  checkFormat,
+  fill,
+  keepPurging,
+  unavailable,
+  PURGE_BATCH,
+  STARTUP_MS,
+  TIMEOUT_MS,
+} from "../backend.js";
 import { keyRange, type Entry, type Listed, type OpenStore } from "../store.js";
 import type { RangeCheck, StoreOptions } from "../store.js";
 import * as sql from "./statements.js";
 import { transactions, type Transact } from "./transactions.js";
 
+type Counted = { count: number };
 type Names = Record<"format" | "records" | "expiry", string>;
 
 /** SQLite reports a disk or a quota that is full as one of these. */
@@ -53,7 +62,7 @@ export const open: OpenStore = async (options) => {
   const read = (scope: string, key: string): Entry | undefined =>
     get.all([scope, Date.now(), key])[0] as Entry | undefined;
   const rangeHolds = (scope: string, { from, to, count }: RangeCheck): boolean =>
-    (countRange.all([scope, Date.now(), from, to, count + 1])[0] as RangeCheck).count === count;
+    (countRange.all([scope, Date.now(), from, to, count + 1])[0] as Counted).count === count;
   const stopPurging = keepPurging(options.log, () =>
     run("write", () => purge.run([Date.now(), PURGE_BATCH]).changes === PURGE_BATCH),
   );
@@ -63,8 +72,7 @@ export const open: OpenStore = async (options) => {
     list: (scope, prefix, after, limit, maxBytes) =>
       run("read", () => {
         const range = [scope, Date.now(), ...keyRange(prefix, after)];
-        const fitting =
-          maxBytes && (countFitting.all([...range, limit, maxBytes])[0] as RangeCheck);
+        const fitting = maxBytes && (countFitting.all([...range, limit, maxBytes])[0] as Counted);
         return list.all([...range, fitting ? fitting.count : limit]) as Listed[];
       }),
     commit: (scope, { version, checks, ranges = [], writes }) =>

@@ -1,5 +1,5 @@
 import type { ServerInfo } from "../../../engine/engine.js";
-import { fieldsOf, fromText } from "../../../engine/settings.js";
+import { fieldsOf, settingFromText } from "../../../engine/read-settings.js";
 import type { Project } from "../../project.js";
 import { ownSettings, type OwnSetting } from "./own-settings.js";
 
@@ -29,7 +29,7 @@ function problemsOf({ settings }: Project): Description["problems"] {
   const problems = Object.entries(fieldsOf(settings)).flatMap(([name, field]) => {
     const text = process.env[name];
     try {
-      const issue = text && field.safeParse(fromText(field, text)).error?.issues[0];
+      const issue = text && field.safeParse(settingFromText(field, text)).error?.issues[0];
       return issue ? [[name, issue.message]] : [];
     } catch {
       // A transform of the author's has thrown. Its message may repeat a secret.

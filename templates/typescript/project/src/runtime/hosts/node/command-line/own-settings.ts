@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { apiSettings } from "../../../api/api-settings.js";
 import { StartupError } from "../../../api/errors.js";
-import { fieldsOf, kindOf } from "../../../engine/settings.js";
+import { fieldsOf, kindOf } from "../../../engine/read-settings.js";
 import { isSecretName } from "../../log.js";
 import type { Project } from "../../project.js";
 

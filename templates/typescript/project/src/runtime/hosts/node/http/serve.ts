@@ -116,6 +116,7 @@ function warnIfExposed({ log, settings: common }: Engine, settings: HttpSettings
   if (/^memory:/i.test(common.MCP_STORE_URL)) {
     log.warn("The memory store is lost at a restart and not shared, so a retry may run twice.");
   }
-  if (!settings.MCP_PUBLIC_URL)
+  if (!settings.MCP_PUBLIC_URL) {
     log.warn("Set MCP_PUBLIC_URL, or requests for your host name get 403.");
+  }
 }

@@ -2,14 +2,14 @@ import { z } from "zod";
 import { callerOf, LOCAL_USER } from "../../../engine/client.js";
 import { serveConnection } from "../../../mcp/connection.js";
 import type { Opened } from "../../open.js";
+import { reserveStdout } from "../stdout.js";
 import { LineTransport } from "./transport.js";
 
 export const settings: z.ZodType = z.object({});
 
 // The protocol keeps the real stdout and everyone else gets stderr. This happens on import, before
 // the author's modules load, because some libraries print as they load.
-const writeToClient = process.stdout.write.bind(process.stdout);
-process.stdout.write = process.stderr.write.bind(process.stderr);
+const writeToClient = reserveStdout();
 
 export async function serve({ protocol }: Opened, stop: Promise<string>): Promise<number> {
   const { log, settings: limits, inFlight } = protocol.engine;

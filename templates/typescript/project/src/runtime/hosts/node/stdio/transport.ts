@@ -4,8 +4,8 @@ import { readLine, type JSONRPCMessage, type Transport } from "../../../mcp/line
 import { clipError } from "../../../mcp/messages.js";
 
 const NEWLINE = 10;
-/** A line a little over the limit gets an answer. An endless one can only end the connection. */
-const ENDLESS_AT_TIMES_LIMIT = 4;
+/** A line over MCP_MAX_BODY_BYTES gets an error. At this many times that, the connection ends. */
+const DISCONNECT_FACTOR = 4;
 
 /** One JSON-RPC message per line. The SDK's own transport drops a line that it cannot read. */
 export class LineTransport implements Transport {
@@ -41,7 +41,7 @@ export class LineTransport implements Transport {
   }
 
   readonly #read = (chunk: Buffer): void => {
-    const maxBytes = ENDLESS_AT_TIMES_LIMIT * this.settings.MCP_MAX_BODY_BYTES;
+    const maxBytes = DISCONNECT_FACTOR * this.settings.MCP_MAX_BODY_BYTES;
     for (let start = 0; start < chunk.length;) {
       const newline = chunk.indexOf(NEWLINE, start);
       const end = newline < 0 ? chunk.length : newline;
