@@ -7,6 +7,7 @@ import { exportJWK, generateKeyPair, SignJWT } from "jose";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { httpClient, tokenOf } from "../contract/harness/clients.js";
 import { Server } from "../contract/harness/server.js";
+import { tokenShapes } from "../sign-in/token-shapes.js";
 import { vectors } from "../spec/vectors.js";
 import { query } from "../stores/support.js";
 import { repository, scratch } from "../support/cli.js";
@@ -104,6 +105,48 @@ describe.skipIf(lacksGo())("the Go runtime", { timeout: 600_000 }, () => {
       { resource: client.server.url, authorization_servers: [issuer.url] },
     ]);
     expect(client.server.log).toContain(`"user":"${issuer.url}#ann"`);
+  });
+
+  const RESOURCE = "https://shop.example/mcp";
+
+  /** Gives a server's log, and the status of a call that needs the scope "read" with these claims. */
+  async function withIssuer(settings) {
+    const issuer = await startIssuer();
+    const { publicKey, privateKey } = await generateKeyPair("ES256");
+    issuer.keys.push(await exportJWK(publicKey));
+    const { post, server } = await start(binary, {
+      MCP_AUTH: "oauth",
+      MCP_OAUTH_ISSUER: issuer.url,
+      MCP_OAUTH_AUDIENCE: RESOURCE,
+      ...settings,
+    });
+    async function status(claims) {
+      const token = await new SignJWT({ iss: issuer.url, sub: "ann", exp: 2 ** 32, ...claims })
+        .setProtectedHeader({ alg: "ES256", typ: "JWT" })
+        .sign(privateKey);
+      return (await post("tools/call", { name: "search_orders" }, { token })).status;
+    }
+    return { status, log: () => server.log };
+  }
+
+  test.for(tokenShapes(RESOURCE))("takes $name's access token, not its ID token", async (shape) => {
+    const audiences = [RESOURCE, shape.env.MCP_OAUTH_AUDIENCE].join();
+    const { status } = await withIssuer({ ...shape.env, MCP_OAUTH_AUDIENCE: audiences });
+    expect([await status(shape.access), await status(shape.id)]).toEqual([200, 401]);
+  });
+
+  test("finds scope claims by their path, and keeps each item of a list whole", async () => {
+    const { status } = await withIssuer({ MCP_OAUTH_SCOPE_CLAIMS: "realm_access.roles" });
+    const withRoles = (...roles) => status({ aud: RESOURCE, realm_access: { roles } });
+    expect([await withRoles("read"), await withRoles("may not read")]).toEqual([200, 403]);
+  });
+
+  test("knows a user by MCP_OAUTH_USER_CLAIM, and by no other claim", async () => {
+    const { status, log } = await withIssuer({ MCP_OAUTH_USER_CLAIM: "uid" });
+    const claims = { aud: RESOURCE, scope: "read" };
+    expect(await status(claims)).toBe(401);
+    expect(await status({ ...claims, uid: 1234567890 })).toBe(200);
+    await expect.poll(log).toContain('#1234567890"');
   });
 
   const NAMES = {

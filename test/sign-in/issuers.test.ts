@@ -2,6 +2,7 @@
 import { exportJWK, generateKeyPair, SignJWT } from "jose";
 import { describe, expect, it } from "vitest";
 import { answerFetchWith, passMinutes, replica, RESOURCE } from "./support.js";
+import { tokenShapes } from "./token-shapes.js";
 
 const ISSUER = "https://id.example/tenant";
 const { publicKey, privateKey } = await generateKeyPair("ES256");
@@ -33,43 +34,15 @@ async function start(env, metadata) {
   return { issuer, server: await replica({ MCP_AUTH: "oauth", MCP_OAUTH_ISSUER: ISSUER, ...env }) };
 }
 
-it.each([
-  {
-    name: "Entra",
-    env: { MCP_OAUTH_AUDIENCE: "app", MCP_OAUTH_SCOPE_CLAIMS: "roles" },
-    access: { aud: "app", azp: "app", azpacr: "0", scp: "read", roles: ["admin"] },
-    id: { aud: "app", roles: ["admin"] },
+it.each(tokenShapes(RESOURCE))(
+  "takes $name's access token, and not its ID token",
+  async ({ env, access, id }) => {
+    const { server } = await start(env);
+    expect((await server.call(await sign(access))).scopes).toEqual(["read", "admin"]);
+    expect(await server.status(await sign(id))).toBe(401);
+    expect(await server.status(await sign({ ...access, aud: "elsewhere" }))).toBe(401);
   },
-  {
-    name: "Cognito",
-    env: { MCP_OAUTH_AUDIENCE: "other, app" },
-    access: { client_id: "app", token_use: "access", scope: "read admin" },
-    id: { aud: "app", token_use: "id", scope: "admin" },
-  },
-  {
-    name: "Auth0",
-    env: { MCP_OAUTH_AUDIENCE: "app", MCP_OAUTH_SCOPE_CLAIMS: "permissions" },
-    access: { aud: [RESOURCE, "userinfo"], azp: "app", scope: "read", permissions: ["admin"] },
-    id: { aud: "app", nonce: "n" },
-  },
-  {
-    name: "Okta",
-    env: { MCP_OAUTH_AUDIENCE: "api://default,app" },
-    access: { aud: "api://default", cid: "app", scp: ["read", "admin"] },
-    id: { aud: "app", at_hash: "h" },
-  },
-  {
-    name: "Keycloak",
-    env: { MCP_OAUTH_SCOPE_CLAIMS: "realm_access.roles" },
-    access: { aud: RESOURCE, typ: "Bearer", scope: "read", realm_access: { roles: ["admin"] } },
-    id: { aud: RESOURCE, azp: "app", typ: "ID" },
-  },
-])("takes $name's access token, and not its ID token", async ({ env, access, id }) => {
-  const { server } = await start(env);
-  expect((await server.call(await sign(access))).scopes).toEqual(["read", "admin"]);
-  expect(await server.status(await sign(id))).toBe(401);
-  expect(await server.status(await sign({ ...access, aud: "elsewhere" }))).toBe(401);
-});
+);
 
 it("takes a token without scopes if it is for an API, or for a daemon", async () => {
   const { server } = await start({ MCP_OAUTH_AUDIENCE: "api://shop,app" });

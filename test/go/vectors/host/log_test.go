@@ -17,3 +17,14 @@ func TestLogHidesSecrets(t *testing.T) {
 		}
 	}
 }
+
+func TestLogKnowsSecretsByName(t *testing.T) {
+	for _, name := range []string{"DB_PASS", "DB_PASSWD", "MYSQL_PWD", "GITHUB_PAT", "ACCESSKEY", "SITE_COOKIE"} {
+		var out strings.Builder
+		log, _ := newLogger(&out, "info", map[string]string{name: "hidden-and-long-enough"})
+		log.Error("failed", "error", "hidden-and-long-enough")
+		if strings.Contains(out.String(), "hidden") {
+			t.Error(name, out.String())
+		}
+	}
+}

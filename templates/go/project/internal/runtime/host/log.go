@@ -72,7 +72,8 @@ var secretPatterns = []struct {
 	{"Basic ", "${1}***", regexp.MustCompile(`\b(Basic )[\w.~+/=-]{16,}`)},
 }
 
-var secretName = regexp.MustCompile(`(?i)TOKEN|SECRET|PASSWORD|PASSPHRASE|CREDENTIAL|(^|_)(API)?KEYS?$|WEBHOOK|DSN`)
+var secretName = regexp.MustCompile(`(?i)TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|WEBHOOK|DSN|COOKIE|AUTHORIZATION|` +
+	`(API|ACCESS|PRIVATE).?KEY|(^|_)(KEYS?|PAT|PASS|AUTH)$|_PWD$`)
 
 // A shorter value may be an ordinary word, and hiding that would damage the text around it.
 const minSecretChars = 12

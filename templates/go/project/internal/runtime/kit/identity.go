@@ -28,7 +28,7 @@ func (c *call) recordName(ctx context.Context) (string, error) {
 	if !c.Identity.isLocal(c.peer.Caller.User) || c.Identity.Configuration == "" {
 		return shared, nil
 	}
-	// The first runtimes knew no configurations. Their records have no Forward, and a retry must find them.
+	// Version 0.1 knew no configurations. Its records have no Forward, and a retry must find them.
 	own := jsonv.Digest(append(parts, c.Identity.Configuration))
 	if old, err := c.readRecord(ctx, shared); err != nil || old == nil || old.Forward != "" {
 		return own, err

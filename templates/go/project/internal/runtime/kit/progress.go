@@ -19,7 +19,7 @@ type progress struct {
 	send    func(*mcp.ProgressNotificationParams)
 	highest float64
 	waiting *mcp.ProgressNotificationParams
-	resting bool
+	paused  bool
 }
 
 // newProgress returns nil if the client asked for none.
@@ -45,14 +45,14 @@ func (p *progress) report(done, total float64, message string) {
 	}
 	p.highest = done
 	p.waiting = &mcp.ProgressNotificationParams{ProgressToken: p.token, Progress: done, Total: total, Message: shortText(message)}
-	if !p.resting {
+	if !p.paused {
 		p.flush()
 	}
 }
 
 // flush is called with the lock held.
 func (p *progress) flush() {
-	if p.resting = p.waiting != nil && p.send != nil; !p.resting {
+	if p.paused = p.waiting != nil && p.send != nil; !p.paused {
 		return
 	}
 	p.send(p.waiting)

@@ -106,7 +106,7 @@ func isMedia(block mcp.Content) bool {
 	return true
 }
 
-func (t *tool) toResult(returned any, attached []mcp.Content) (result *mcp.CallToolResult, err error) {
+func (t *tool) buildResult(returned any, attached []mcp.Content) (result *mcp.CallToolResult, err error) {
 	defer recoverTo(&err) // The author's MarshalJSON runs here.
 	result = &mcp.CallToolResult{}
 	text, isText := returned.(string)
@@ -139,11 +139,11 @@ func (t *tool) toResult(returned any, attached []mcp.Content) (result *mcp.CallT
 	return result, nil
 }
 
-// resultAfterChange is toResult, but once a tool has made its change, a result that cannot be sent must say so.
-func (c *call) resultAfterChange(returned any, f *frame) (*mcp.CallToolResult, error) {
+// toResult is buildResult, but once a tool has made its change, a result that cannot be sent must say so.
+func (c *call) toResult(returned any, f *frame) (*mcp.CallToolResult, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	result, err := c.tool.toResult(returned, f.attached)
+	result, err := c.tool.buildResult(returned, f.attached)
 	_, isTooLarge := err.(tooLarge)
 	// A Rerunnable tool's fault can still be rolled back, unless it is only the result's size.
 	if err == nil || c.tool.Effect == Read || c.tool.Effect == Rerunnable && !isTooLarge {

@@ -208,5 +208,5 @@ func (c *call) runBody(ctx context.Context, f *frame) (*mcp.CallToolResult, erro
 	if c.tool.Effect == Rerunnable && ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	return c.resultAfterChange(returned, f)
+	return c.toResult(returned, f)
 }

@@ -89,6 +89,7 @@ func (ep *endpoint) post(w http.ResponseWriter, r *http.Request, caller *kit.Cal
 
 	// Tools and middleware see these headers, so the credentials go.
 	r.Header.Del("Authorization")
+	r.Header.Del("Proxy-Authorization")
 	r.Header.Del("Cookie")
 	r.Header.Set("Accept", "application/json, text/event-stream") // The SDK insists on both.
 	inner := r.WithContext(kit.WithPeer(context.WithoutCancel(r.Context()), peer))

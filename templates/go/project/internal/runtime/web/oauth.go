@@ -90,7 +90,7 @@ func (o *oauth) verify(token string) (*kit.Caller, error) {
 	}
 
 	var standard jwt.Claims
-	var claims map[string]any
+	var claims claims
 	if !slices.ContainsFunc(from.keys, func(key jose.JSONWebKey) bool {
 		return fits(key) && parsed.Claims(key, &standard, &claims) == nil
 	}) {
@@ -100,25 +100,21 @@ func (o *oauth) verify(token string) (*kit.Caller, error) {
 	if client, ok := claims["client_id"].(string); ok && len(standard.Audience) == 0 && len(o.settings.Audiences) > 0 {
 		standard.Audience = jwt.Audience{client}
 	}
-	if standard.Expiry == nil || standard.Subject == "" {
-		return nil, badToken("The token lacks the claim exp or sub")
+	if standard.Expiry == nil {
+		return nil, badToken("The token lacks the claim exp")
 	}
 	if err := standard.ValidateWithLeeway(jwt.Expected{Issuer: from.id, AnyAudience: o.audiences}, clockTolerance); err != nil {
 		return nil, badToken(strings.TrimPrefix(err.Error(), "go-jose/go-jose/jwt: "))
 	}
-
-	var scopes []string
-	for _, name := range append([]string{"scope", "scp"}, o.settings.ScopeClaims...) {
-		values, isList := claims[name].([]any)
-		if !isList {
-			values = []any{claims[name]}
-		}
-		for _, value := range values {
-			text, _ := value.(string)
-			scopes = append(scopes, strings.Fields(text)...)
-		}
+	if headerType, _ := parsed.Headers[0].ExtraHeaders[jose.HeaderType].(string); !claims.isAccessToken(headerType, o.audiences) {
+		return nil, badToken("This is not an access token. An ID token cannot stand in for one")
 	}
-	return &kit.Caller{User: from.id + "#" + standard.Subject, Scopes: o.settings.withImplied(scopes), Claims: claims}, nil
+	subject := claims.subject(strings.TrimSpace(o.settings.UserClaim))
+	if subject == "" {
+		return nil, badToken("The token lacks the claim that MCP_OAUTH_USER_CLAIM names")
+	}
+	scopes := o.settings.withImplied(claims.scopes(o.settings.ScopeClaims))
+	return &kit.Caller{User: from.id + "#" + subject, Scopes: scopes, Claims: claims}, nil
 }
 
 // issuerWithin returns the issuer and its keys, as they were at most age ago.

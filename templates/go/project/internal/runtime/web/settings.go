@@ -35,6 +35,8 @@ type Settings struct {
 	Audiences   words  `env:"MCP_OAUTH_AUDIENCE"`     // Accepted beside PublicURL.
 	Scopes      words  `env:"MCP_OAUTH_SCOPES"`       // What a first sign-in asks for.
 	ScopeClaims words  `env:"MCP_OAUTH_SCOPE_CLAIMS"` // More claims that grant scopes, such as roles.
+	// UserClaim holds the user's id. Changing it makes every user a new one.
+	UserClaim string `env:"MCP_OAUTH_USER_CLAIM" envDefault:"sub"`
 
 	// Receive is how long a client may take to send its request.
 	Receive time.Duration `env:"MCP_RECEIVE_SECONDS" envDefault:"10" min:"0.1"`
