@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { CallToolResult, Client, Progress, Tool } from "@modelcontextprotocol/client";
-import { elements, fields, type JsonObject, tryParse } from "../check/json.js";
+import { asList, asObject, type JsonObject, tryParse } from "../core/json.js";
 import { UsageError } from "../core/errors.js";
 import { interruption } from "../system/interrupt.js";
 
@@ -22,7 +22,7 @@ export const hasToolSearch = (tools: Tool[]): boolean =>
   [SEARCH_TOOL, "call_read_tool"].every((name) => tools.some((tool) => tool.name === name));
 
 function outputOf({ structuredContent, content: [first] }: CallToolResult): JsonObject {
-  return fields(structuredContent ?? (first?.type === "text" && tryParse(first.text)));
+  return asObject(structuredContent ?? (first?.type === "text" && tryParse(first.text)));
 }
 
 /** A listed tool, or one that tool search finds by its name. */
@@ -37,7 +37,7 @@ export async function findTool(
     const search = { name: SEARCH_TOOL, arguments: { query: name } };
     const found = await client.callTool(search, { signal: interruption });
     if (found.isError) throw new Error(`${SEARCH_TOOL} gave ${JSON.stringify(found.content)}`);
-    candidates = [...(elements(outputOf(found).tools) as Tool[]), ...listed];
+    candidates = [...(asList(outputOf(found).tools) as Tool[]), ...listed];
   }
   const tool = candidates.find((candidate) => candidate.name === name);
   if (tool) return tool;
@@ -71,7 +71,7 @@ export async function callToEnd(
   const jobTool = listed.find(({ name }) => name === JOB_TOOL);
   let result = await send(tool, args);
   const { job_id, status } = outputOf(result);
-  const takesJobId = "job_id" in fields(jobTool?.inputSchema.properties);
+  const takesJobId = "job_id" in asObject(jobTool?.inputSchema.properties);
   if (jobTool && takesJobId && typeof job_id === "string" && status === "working") {
     onJob(job_id);
     while (outputOf(result).job_id === job_id && outputOf(result).status === "working") {

@@ -1,5 +1,5 @@
 // Reads what a user typed as the type that a JSON Schema asks for: `zip=01234` stays a string.
-import { elements, fields, isObject, type JsonObject, tryParse } from "../check/json.js";
+import { asList, asObject, isObject, type JsonObject, tryParse } from "../core/json.js";
 import { UsageError } from "../core/errors.js";
 
 export type Pair = [name: string, text: string];
@@ -19,7 +19,7 @@ function referenced(root: unknown, reference: unknown): unknown {
   if (typeof reference !== "string" || !reference.startsWith("#")) return undefined;
   const steps = reference.split("/").slice(1);
   return steps.reduce(
-    (schema, step) => fields(schema)[step.replaceAll("~1", "/").replaceAll("~0", "~")],
+    (schema, step) => asObject(schema)[step.replaceAll("~1", "/").replaceAll("~0", "~")],
     root,
   );
 }
@@ -28,7 +28,7 @@ function referenced(root: unknown, reference: unknown): unknown {
 function branchesOf(schemas: unknown[], root: unknown): JsonObject[] {
   const found = new Set(schemas.filter(isObject));
   for (const { anyOf, oneOf, allOf, $ref } of found) {
-    const parts = [...[anyOf, oneOf, allOf].flatMap(elements), referenced(root, $ref)];
+    const parts = [...[anyOf, oneOf, allOf].flatMap(asList), referenced(root, $ref)];
     for (const part of parts.filter(isObject)) found.add(part);
   }
   return [...found];
@@ -38,7 +38,7 @@ function branchesOf(schemas: unknown[], root: unknown): JsonObject[] {
 export function typesOf(schemas: unknown[], root: unknown): string[] {
   const types = branchesOf(schemas, root).flatMap((branch) => {
     if (branch.type) return [branch.type].flat().map(String);
-    return ("const" in branch ? [branch.const] : elements(branch.enum)).map(jsonType);
+    return ("const" in branch ? [branch.const] : asList(branch.enum)).map(jsonType);
   });
   return [...new Set(types)];
 }
@@ -47,7 +47,7 @@ export function typesOf(schemas: unknown[], root: unknown): string[] {
 export function propertiesOf(schema: unknown): Map<string, unknown[]> {
   const properties = new Map<string, unknown[]>();
   for (const branch of branchesOf([schema], schema)) {
-    for (const [name, property] of Object.entries(fields(branch.properties))) {
+    for (const [name, property] of Object.entries(asObject(branch.properties))) {
       properties.set(name, [...(properties.get(name) ?? []), property]);
     }
   }
@@ -91,7 +91,7 @@ function readField(name: string, texts: string[], schemas: unknown[], root: unkn
 /** The object that these pairs stand for. A name that is repeated fills a list. */
 export function readValues(pairs: Pair[], schema: unknown): JsonObject {
   const properties = propertiesOf(schema);
-  const { additionalProperties } = fields(schema);
+  const { additionalProperties } = asObject(schema);
   const isOpen = additionalProperties ?? properties.size === 0;
   const names = new Set(pairs.map(([name]) => name));
   const entries = [...names].map((name) => {

@@ -1,5 +1,5 @@
 import { Halt, type Observation } from "./findings.js";
-import { fields, type JsonObject } from "./json.js";
+import { asObject, type JsonObject } from "../core/json.js";
 import { listTools, probeCall, probeMeta, probeUnknownTool, probeVersion } from "./probes.js";
 import { type Ask, modernMeta, openings, opens, withoutExtensions } from "./protocol.js";
 import { checkLength } from "./rules/tools.js";
@@ -48,11 +48,11 @@ async function hold(wire: Wire, said: Conversation, { brief, call }: Agenda): Pr
     throw new Halt({ id, seen: `${method} gave ${describe(reply)}` });
   }
   said.openSeconds = (performance.now() - began) / 1000;
-  const { serverInfo, _meta, capabilities, instructions } = fields(reply.result);
-  const { name } = fields(serverInfo ?? fields(_meta)["io.modelcontextprotocol/serverInfo"]);
+  const { serverInfo, _meta, capabilities, instructions } = asObject(reply.result);
+  const { name } = asObject(serverInfo ?? asObject(_meta)["io.modelcontextprotocol/serverInfo"]);
   if (typeof name === "string") said.name = name;
   if (era === "legacy") await wire.notify("notifications/initialized");
-  const hasTools = Boolean(fields(capabilities).tools);
+  const hasTools = Boolean(asObject(capabilities).tools);
   said.tools = hasTools ? await listTools(ask) : [];
   if (brief) return;
 

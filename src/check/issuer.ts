@@ -1,7 +1,6 @@
-import { once } from "node:events";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { exportJWK, generateKeyPair, SignJWT } from "jose";
+import { listenOnLoopback } from "../system/port.js";
 
 export interface Issuer {
   url: string;
@@ -13,9 +12,8 @@ export interface Issuer {
 export async function startIssuer(): Promise<Issuer> {
   const key = { alg: "ES256", kid: "throwaway" };
   const { publicKey, privateKey } = await generateKeyPair(key.alg);
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const server = createServer();
+  const url = `http://127.0.0.1:${await listenOnLoopback(server)}`;
   const metadata = {
     issuer: url,
     jwks_uri: `${url}/jwks`,

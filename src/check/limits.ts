@@ -16,7 +16,6 @@ export const limits = {
   /** On one connection. The tools are listed twice, so a list may take half of this. */
   bytes: 64 * 2 ** 20,
   messages: 10_000,
-  depth: 200,
   pages: 1000,
   /** For holding one result to its output schema. */
   validationMs: 5000,

@@ -1,5 +1,5 @@
 import { Halt, type Observation } from "./findings.js";
-import { fields, type JsonObject } from "./json.js";
+import { asObject, type JsonObject } from "../core/json.js";
 import { limits } from "./limits.js";
 import { type Ask, modernMeta, modernVersion, orSilence } from "./protocol.js";
 import type { RuleId } from "./rules/catalogue.js";
@@ -14,8 +14,8 @@ export async function listTools(ask: Ask): Promise<Tool[]> {
   let cursor: unknown;
   while (pages.length < limits.pages) {
     const reply = await ask("tools/list", { cursor });
-    const { tools, nextCursor } = fields(reply.result);
-    if (!Array.isArray(tools) || !tools.every((tool) => typeof fields(tool).name === "string")) {
+    const { tools, nextCursor } = asObject(reply.result);
+    if (!Array.isArray(tools) || !tools.every((tool) => typeof asObject(tool).name === "string")) {
       throw new Halt({ id: "list-failed", seen: `tools/list gave ${describe(reply)}` });
     }
     pages.push(tools);
@@ -37,7 +37,7 @@ async function expectError(
   params: JsonObject,
 ): Promise<Observation[]> {
   const reply = await orSilence(ask(method, params));
-  if (fields(reply.error).code !== code) return [{ id, seen: `It gave ${describe(reply)}` }];
+  if (asObject(reply.error).code !== code) return [{ id, seen: `It gave ${describe(reply)}` }];
   if (method === "tools/call" || (reply.status ?? 400) === 400) return [];
   return [{ id, seen: `It gave that error with HTTP ${reply.status}, not 400` }];
 }
@@ -67,12 +67,12 @@ export async function probeCall(
   { params, seconds }: { params: JsonObject; seconds: number },
 ): Promise<Observation[]> {
   const reply = await orSilence(ask("tools/call", params, seconds));
-  const result = fields(reply.result);
+  const result = asObject(reply.result);
   // A legacy server sends its questions as requests, and a modern one in its result.
-  const requests = [...wire.asked, ...Object.values(fields(result.inputRequests)).map(fields)];
+  const requests = [...wire.asked, ...Object.values(asObject(result.inputRequests)).map(asObject)];
   const questions = requests
     .filter(({ method }) => method === "elicitation/create")
-    .map((request) => fields(request.params));
+    .map((request) => asObject(request.params));
   if (!result.isError && Array.isArray(result.content) && !result.inputRequests) {
     return [...observeQuestions(tool, questions), ...observeResult(tool, result)];
   }

@@ -1,6 +1,6 @@
 import { manifest } from "../system/own-package.js";
 import { Halt } from "./findings.js";
-import { elements, fields, type JsonObject } from "./json.js";
+import { asList, asObject, type JsonObject } from "../core/json.js";
 import { quote } from "./text.js";
 import type { Era } from "./tool-list.js";
 import { type Reply, versionKey } from "./wire/wire.js";
@@ -53,8 +53,8 @@ export const openings = {
 } satisfies Record<Era, [string, JsonObject]>;
 
 export function opens(era: Era, { result }: Reply): boolean {
-  const { supportedVersions, protocolVersion } = fields(result);
-  if (era === "modern") return elements(supportedVersions).includes(modernVersion);
+  const { supportedVersions, protocolVersion } = asObject(result);
+  if (era === "modern") return asList(supportedVersions).includes(modernVersion);
   return /^"[\w.-]+"$/.test(quote(protocolVersion));
 }
 

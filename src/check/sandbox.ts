@@ -1,9 +1,8 @@
 import { randomBytes } from "node:crypto";
-import { mkdtemp, rm } from "node:fs/promises";
 import { get } from "node:http";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { withScratchFolder } from "../system/files.js";
 import { interruption } from "../system/interrupt.js";
 import { freePort } from "../system/port.js";
 import { start } from "../system/process.js";
@@ -41,7 +40,7 @@ export interface Sandbox {
   startHttp(storeUrl?: string): Promise<HttpServer>;
 }
 
-const answers = (url: URL): Promise<boolean> =>
+const isListening = (url: URL): Promise<boolean> =>
   new Promise((resolve) => {
     get(url, { agent: false, signal: AbortSignal.timeout(5000) }, (response) => {
       response.destroy();
@@ -104,7 +103,7 @@ async function startHttp(project: Project, store: string, cleanups: Cleanups): P
     stderr: keepTail(child.stderr),
     async ready(seconds) {
       const deadline = Date.now() + seconds * 1000;
-      while (!(await answers(new URL("/healthz", url)))) {
+      while (!(await isListening(new URL("/healthz", url)))) {
         if (ending) throw new Error(`The server ended (${ending}) before it listened.`);
         if (Date.now() > deadline) throw new Error(`The server did not listen in ${seconds} s.`);
         await sleep(25);
@@ -115,27 +114,24 @@ async function startHttp(project: Project, store: string, cleanups: Cleanups): P
 }
 
 /** Runs `work`, and then leaves no process and no file behind. */
-export async function inSandbox<T>(
-  project: Project,
-  work: (sandbox: Sandbox) => Promise<T>,
-): Promise<T> {
-  const folder = await mkdtemp(join(tmpdir(), "mcp-gen-"));
-  const cleanups: Cleanups = [];
-  // A real file, so that SQLite's native driver is proven too.
-  const storeUrl = project.store === "sqlite" ? `sqlite:${join(folder, "store.db")}` : "memory:";
-  // A sign-in would leave records in a real store.
-  const onRealStore: Project = project.auth === "login" ? { ...project, auth: "token" } : project;
-  try {
-    const result = await work({
-      folder,
-      storeUrl,
-      startHttp: (store = storeUrl) =>
-        startHttp(store === storeUrl ? project : onRealStore, store, cleanups),
-    });
-    interruption.throwIfAborted();
-    return result;
-  } finally {
-    await Promise.all(cleanups.map((cleanup) => cleanup()));
-    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
-  }
+export function inSandbox<T>(project: Project, work: (sandbox: Sandbox) => Promise<T>): Promise<T> {
+  return withScratchFolder(async (folder) => {
+    const cleanups: Cleanups = [];
+    // A real file, so that SQLite's native driver is proven too.
+    const storeUrl = project.store === "sqlite" ? `sqlite:${join(folder, "store.db")}` : "memory:";
+    // A sign-in would leave records in a real store.
+    const onRealStore: Project = project.auth === "login" ? { ...project, auth: "token" } : project;
+    try {
+      const result = await work({
+        folder,
+        storeUrl,
+        startHttp: (store = storeUrl) =>
+          startHttp(store === storeUrl ? project : onRealStore, store, cleanups),
+      });
+      interruption.throwIfAborted();
+      return result;
+    } finally {
+      await Promise.all(cleanups.map((cleanup) => cleanup()));
+    }
+  });
 }

@@ -2,7 +2,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { messageOf } from "../core/errors.js";
 import { inspectorVersion } from "../core/inspector.js";
-import { shellWord } from "../core/text.js";
+import { commandLine, shellWord } from "../core/text.js";
 import { type Inspector, startInspector } from "./inspector.js";
 import { type HttpServer, inSandbox, type Project, type Transport } from "./sandbox.js";
 import { excerpt, printable } from "./text.js";
@@ -98,17 +98,16 @@ function target({ command, env: own }: SmokeOptions, { http, era, storeUrl }: Jo
 
 /** The command that shows a failure again. It never holds the real store's URL: .env has that. */
 function repeat(options: SmokeOptions, entry: string, job: Job, method: string[]): string {
-  const line = (words: string[]): string => words.map((word) => shellWord(word)).join(" ");
   const cd = `cd ${shellWord(options.cwd)} &&`;
   if (job.storeUrl === options.storeUrl)
-    return `${cd} ${line([...options.command, job.transport])}`;
+    return `${cd} ${commandLine([...options.command, job.transport])}`;
   // An HTTP cell needs a running server and its throwaway credentials.
   if (job.http) return `${cd} ${options.mcpGen ?? "mcp-gen"} check --inspector`;
   const storeUrl = job.storeUrl.replace(
     /^sqlite:.*/s,
     () => `sqlite:${join(tmpdir(), "mcp-gen-smoke.db")}`,
   );
-  return `${cd} ${line([process.execPath, entry, ...target({ ...options, env: {} }, { ...job, storeUrl }), ...method])}`;
+  return `${cd} ${commandLine([process.execPath, entry, ...target({ ...options, env: {} }, { ...job, storeUrl }), ...method])}`;
 }
 
 /** Runs the real Inspector CLI in both eras on each transport. A failing cell does not throw. */

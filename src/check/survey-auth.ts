@@ -1,5 +1,5 @@
 import type { Observation } from "./findings.js";
-import { elements, fields, tryParse } from "./json.js";
+import { asList, asObject, tryParse } from "../core/json.js";
 import { openings } from "./protocol.js";
 import { limitsOfSignInCheck, probeSignIn } from "./survey-sign-in.js";
 import type { Survey } from "./survey.js";
@@ -9,8 +9,8 @@ import { type Endpoint, HttpWire } from "./wire/http.js";
 const wellKnown = "/.well-known/oauth-protected-resource";
 
 function judge(url: URL, place: URL, body: string): Observation[] {
-  const { resource, authorization_servers: issuers } = fields(tryParse(body));
-  if (typeof resource !== "string" || elements(issuers).length === 0) {
+  const { resource, authorization_servers: issuers } = asObject(tryParse(body));
+  if (typeof resource !== "string" || asList(issuers).length === 0) {
     return [
       {
         id: "http-auth-metadata",

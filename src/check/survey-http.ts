@@ -1,6 +1,6 @@
 import { converse } from "./conversation.js";
 import { Halt, type Observation } from "./findings.js";
-import { fields } from "./json.js";
+import { asObject } from "../core/json.js";
 import type { Language } from "./language.js";
 import { openings, opens } from "./protocol.js";
 import { probeAuth } from "./survey-auth.js";
@@ -12,7 +12,7 @@ import { describe } from "./wire/wire.js";
 const foreignHost = "mcp-gen.invalid";
 const foreignOrigin = `https://${foreignHost}`;
 
-const isLoopback = ({ hostname }: URL): boolean =>
+const isLocalServer = ({ hostname }: URL): boolean =>
   /^(127(\.\d+){3}|\[::1\]|0\.0\.0\.0|(.+\.)?localhost)$/.test(hostname);
 
 function probeGuards(endpoint: Endpoint, eras: Era[], timeout: number): Promise<Observation[]>[] {
@@ -58,7 +58,7 @@ function probeGuards(endpoint: Endpoint, eras: Era[], timeout: number): Promise<
       wire.dropVersionHeader();
       const reply = await wire.request("ping");
       // A server that merely lacks ping has read the request.
-      if (reply.status !== 400 || fields(reply.error).code === -32601) return [];
+      if (reply.status !== 400 || asObject(reply.error).code === -32601) return [];
       return [{ id: "http-version-header", seen: `Without it, ping gave ${describe(reply)}` }];
     } finally {
       await wire.close();
@@ -66,7 +66,7 @@ function probeGuards(endpoint: Endpoint, eras: Era[], timeout: number): Promise<
   }
 
   // Elsewhere a foreign Host does no harm, and could lead to another site behind the same proxy.
-  const hostEras = isLoopback(endpoint.url) ? eras : [];
+  const hostEras = isLocalServer(endpoint.url) ? eras : [];
   return [
     ...hostEras.map((era) => accepts(era, "host", foreignHost)),
     ...eras.map((era) => accepts(era, "origin", foreignOrigin)),

@@ -1,18 +1,18 @@
 // What a client does after it has read the resource's metadata. It only reads, at the URL's origin.
 import type { Observation } from "./findings.js";
-import { elements, fields, type JsonObject, tryParse } from "./json.js";
+import { asList, asObject, type JsonObject, tryParse } from "../core/json.js";
+import { isLoopbackUrl } from "../core/loopback.js";
 import { quote } from "./text.js";
 import type { HttpWire } from "./wire/http.js";
 
 function isSecure(value: unknown): value is string {
   const url = URL.parse(String(value));
-  const isLoopback = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url?.hostname ?? "");
-  return url?.protocol === "https:" || (url?.protocol === "http:" && isLoopback);
+  return url?.protocol === "https:" || (url?.protocol === "http:" && isLoopbackUrl(url.href));
 }
 
 function judge(issuer: string, metadata: JsonObject): Observation[] {
   const found: Observation[] = [];
-  const lists = (name: string, value: string): boolean => elements(metadata[name]).includes(value);
+  const lists = (name: string, value: string): boolean => asList(metadata[name]).includes(value);
   if (metadata.issuer !== issuer) {
     const seen = `It is listed as ${quote(issuer)}, but calls itself ${quote(metadata.issuer)}`;
     found.push({ id: "sign-in-issuer", seen });
@@ -49,7 +49,7 @@ async function probeIssuer(wire: HttpWire, issuer: unknown): Promise<Observation
   for (const place of places) {
     const url = new URL(origin + place);
     const { status, body = "" } = await wire.exchange({ method: "GET", url });
-    if (status === 200 && tryParse(body)) return judge(issuer, fields(tryParse(body)));
+    if (status === 200 && tryParse(body)) return judge(issuer, asObject(tryParse(body)));
   }
   const seen = `There is no metadata at ${[...places].map((place) => quote(place)).join(" or ")}`;
   return [{ id: "sign-in-metadata", seen }];
@@ -59,7 +59,7 @@ export async function probeSignIn(
   wire: HttpWire,
   resourceMetadata: string,
 ): Promise<Observation[]> {
-  const [issuer] = elements(fields(tryParse(resourceMetadata)).authorization_servers);
+  const [issuer] = asList(asObject(tryParse(resourceMetadata)).authorization_servers);
   if (issuer === undefined) return [];
   const found = await probeIssuer(wire, issuer);
   const url = new URL("/readyz", wire.endpoint.url);
@@ -70,12 +70,12 @@ export async function probeSignIn(
 
 /** For a server at which `probeSignIn` found no fault: what was seen, and what may still be wrong. */
 export function limitsOfSignInCheck(url: URL, resourceMetadata: string): string {
-  const metadata = fields(tryParse(resourceMetadata));
-  const [issuer] = elements(metadata.authorization_servers);
+  const metadata = asObject(tryParse(resourceMetadata));
+  const [issuer] = asList(metadata.authorization_servers);
   if (URL.parse(String(issuer))?.origin === url.origin) {
     return "A client can begin to sign in: the metadata is in order. A wrong client secret, callback or allow list shows only when someone signs in, in the server's log or on the provider's page.";
   }
   const note = `Clients are sent to sign in at ${quote(issuer)}, which was not contacted. The server's log says why it refuses a token.`;
-  if (elements(metadata.scopes_supported).length > 0) return note;
+  if (asList(metadata.scopes_supported).length > 0) return note;
   return `${note} The metadata lists no scopes_supported (MCP_OAUTH_SCOPES in a generated server), and some issuers deny a sign-in that asks for no scope.`;
 }

@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
+import { withScratchFolder } from "../system/files.js";
 import { type Agenda, type Conversation, converse } from "./conversation.js";
 import type { Observation } from "./findings.js";
 import { languageOfLaunch } from "./language.js";
@@ -21,9 +20,9 @@ const anchored = ({ command, cwd }: Launch): string[] =>
 async function fromElsewhere(
   launch: Launch,
   home: Conversation,
+  cwd: string,
   timeout: number,
 ): Promise<Observation[]> {
-  const cwd = await mkdtemp(join(tmpdir(), "mcp-gen-"));
   // There, npx would not find a project's own program, and would fetch a stranger's of that name.
   const env = { ...launch.env, npm_config_offline: "true" };
   const wire = openStdio({ command: anchored(launch), cwd, env }, timeout);
@@ -46,7 +45,6 @@ async function fromElsewhere(
     ];
   } finally {
     await wire.close();
-    await rm(cwd, { recursive: true, force: true, maxRetries: 3 });
   }
 }
 
@@ -90,9 +88,12 @@ export async function surveyStdio(launch: Launch, options: SurveyOptions): Promi
   }
 
   const survey = await surveyEras("stdio", options, talk);
-  if (healthy)
-    survey.observations = survey.observations.concat(
-      await fromElsewhere(launch, healthy, patience.timeout),
+  const home = healthy;
+  if (home) {
+    const found = await withScratchFolder((cwd) =>
+      fromElsewhere(launch, home, cwd, patience.timeout),
     );
+    survey.observations = survey.observations.concat(found);
+  }
   return { ...survey, language: await languageOfLaunch(launch) };
 }

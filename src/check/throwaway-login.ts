@@ -1,9 +1,8 @@
 // Signs in to a project with --auth login before it has a provider, so that its real steps run.
 import { createHash, randomBytes } from "node:crypto";
-import { once } from "node:events";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
-import { fields, tryParse } from "./json.js";
+import { asObject, tryParse } from "../core/json.js";
+import { listenOnLoopback } from "../system/port.js";
 import { quote } from "./text.js";
 
 const user = "mcp-gen";
@@ -19,9 +18,8 @@ export interface ThrowawayProvider {
 
 /** An OpenID Connect provider on loopback that lets its one user in without a question. */
 export async function startProvider(): Promise<ThrowawayProvider> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const issuer = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const server = createServer();
+  const issuer = `http://127.0.0.1:${await listenOnLoopback(server)}`;
   let nonce: string | null = null;
 
   function tokens(): object {
@@ -78,7 +76,7 @@ export async function signIn(resource: string): Promise<string> {
       );
     }
     cookies.push(...response.headers.getSetCookie().map((line) => line.split(";")[0]!));
-    return { text, json: fields(tryParse(text)), next: response.headers.get("location") ?? "" };
+    return { text, json: asObject(tryParse(text)), next: response.headers.get("location") ?? "" };
   }
 
   const metadata = JSON.stringify({ client_name: user, redirect_uris: [redirectUri] });

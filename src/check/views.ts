@@ -1,6 +1,6 @@
 // Follows each tool's link to its view (MCP Apps), as a host does.
 import type { Observation } from "./findings.js";
-import { elements, fields } from "./json.js";
+import { asList, asObject } from "../core/json.js";
 import { type Ask, orSilence } from "./protocol.js";
 import { quote } from "./text.js";
 import type { Tool } from "./tool-list.js";
@@ -13,15 +13,15 @@ const MAX_PAGES = 30;
 const NOT_ABOUT_THE_LINK = [401, 403, 429];
 
 function linkOf(tool: Tool): unknown {
-  const meta = fields(fields(tool)._meta);
-  return fields(meta.ui).resourceUri ?? meta["ui/resourceUri"];
+  const meta = asObject(asObject(tool)._meta);
+  return asObject(meta.ui).resourceUri ?? meta["ui/resourceUri"];
 }
 
 async function faultOf(ask: Ask, uri: unknown): Promise<string | undefined> {
   if (typeof uri !== "string" || !uri.startsWith("ui://")) return "which is no ui:// URI";
   const reply = await orSilence(ask("resources/read", { uri }));
   if (NOT_ABOUT_THE_LINK.includes(reply.status ?? 0)) return undefined;
-  const [page] = elements(fields(reply.result).contents).map(fields);
+  const [page] = asList(asObject(reply.result).contents).map(asObject);
   if (!page) return `and reading that gave ${describe(reply)}`;
   if (String(page.mimeType).replaceAll(" ", "").toLowerCase() !== MIME_TYPE) {
     return `whose type is ${quote(page.mimeType)}`;

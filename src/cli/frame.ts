@@ -10,6 +10,7 @@ import { listChanges, type Plan } from "../core/plan.js";
 import { catchSignals, interruption } from "../system/interrupt.js";
 import { manifest } from "../system/own-package.js";
 import type { EditOptions } from "../commands/editing.js";
+import { jsonText } from "../core/json.js";
 
 export interface CommonFlags {
   json?: boolean;
@@ -79,7 +80,7 @@ export const writeOptions = ({ dryRun }: CommonFlags): EditOptions => ({
 export function finish<R extends { ok: boolean }>(flags: CommonFlags, result: R, text = ""): void {
   if (text) say(flags, text);
   closeFrame(result.ok ? "Done." : "Not finished.");
-  if (flags.json) process.stdout.write(`${JSON.stringify(result, null, 2)}\n`);
+  if (flags.json) process.stdout.write(jsonText(result));
   process.exitCode = result.ok ? 0 : 1;
 }
 

@@ -1,12 +1,9 @@
 // Claude Code rewrites ~/.claude.json all the time it runs, so only its own command changes that file.
 import { isDeepStrictEqual } from "node:util";
 import { StepError, UsageError } from "../core/errors.js";
-import { shellWord } from "../core/text.js";
+import { commandLine } from "../core/text.js";
 import { run } from "../system/process.js";
 import type { Entry } from "./document.js";
-
-export const commandLine = (words: string[]): string =>
-  words.map((word) => shellWord(word)).join(" ");
 
 export const addCommand = (name: string, entry: Entry): string[] => [
   "claude",

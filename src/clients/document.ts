@@ -14,5 +14,3 @@ export interface ConfigDocument {
 
 /** The file is not safe to edit. The message completes "FILE was left as it is: ...". */
 export class Uneditable extends Error {}
-
-export const lineEnding = (text: string): string => /\r?\n/.exec(text)?.[0] ?? "\n";

@@ -3,7 +3,7 @@ import { basename, isAbsolute, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Scope } from "../core/client-names.js";
 import type { Client } from "./clients.js";
-import { isObject } from "../core/json.js";
+import { asList, asObject, isObject } from "../core/json.js";
 import type { Entry } from "./document.js";
 import type { Launch } from "./launch.js";
 import { ownArgumentsAt } from "./settings.js";
@@ -31,7 +31,7 @@ export function withLaunch(client: Client, entry: Entry, script: string, launch:
   const { args, env, forwarded, saved } = launch;
   const result = { ...entry };
   if (args.length > 0) {
-    const present = Array.isArray(entry.args) ? entry.args : [];
+    const present = asList(entry.args);
     result.args = [...present.slice(0, ownArgumentsAt(present, script)), ...args];
   }
   const named = [...Object.keys({ ...env, ...saved }), ...forwarded];
@@ -39,9 +39,7 @@ export function withLaunch(client: Client, entry: Entry, script: string, launch:
 
   // An old value in the entry would win over the new one in .env.
   const { variable, forwardKey } = client;
-  const others = Object.entries(isObject(entry.env) ? entry.env : {}).filter(
-    ([name]) => !named.includes(name),
-  );
+  const others = Object.entries(asObject(entry.env)).filter(([name]) => !named.includes(name));
   const references = variable ? forwarded.map((name) => [name, variable(name)]) : [];
   result.env = { ...Object.fromEntries([...others, ...references]), ...env };
   if (isDeepStrictEqual(result.env, {})) delete result.env;
@@ -85,7 +83,7 @@ function mergeStdio(present: Entry, fresh: Entry): Entry {
 function mergeHttp(entry: Entry, fresh: Entry): Entry {
   const { httpUrl: _, ...present } = entry;
   const headerNames = [present.headers, present.http_headers, present.env_http_headers].flatMap(
-    (headers) => (isObject(headers) ? Object.keys(headers) : []),
+    (headers) => Object.keys(asObject(headers)),
   );
   const signsIn =
     headerNames.some((name) => name.toLowerCase() === "authorization") ||

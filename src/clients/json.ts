@@ -1,7 +1,14 @@
-import { getNodeValue, parseTree, printParseErrorCode, visit } from "jsonc-parser";
-import type { Node, ParseError } from "jsonc-parser";
+import {
+  getNodeValue,
+  type Node,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+  visit,
+} from "jsonc-parser";
 import { maxDepth, tooDeep } from "../core/json.js";
-import { lineEnding, Uneditable, type ConfigDocument, type Entry } from "./document.js";
+import { lineAt, lineEndOf } from "../core/text.js";
+import { type ConfigDocument, type Entry, Uneditable } from "./document.js";
 
 /**
  * Opens JSON with comments. The edit is spliced by hand because jsonc-parser's `modify` reformats
@@ -9,7 +16,7 @@ import { lineEnding, Uneditable, type ConfigDocument, type Entry } from "./docum
  */
 export function openJson(source: string, key: string, name: string): ConfigDocument {
   checkDepth(source);
-  const eol = lineEnding(source);
+  const eol = lineEndOf(source);
   let text = source;
   let root = parse(text);
   if (!root) {
@@ -105,8 +112,6 @@ const child = (object: Node, key: string): Node | undefined =>
   object.children?.findLast((property) => property.children?.[0]?.value === key)?.children?.[1];
 
 const end = (node: Node): number => node.offset + node.length;
-
-const lineAt = (text: string, offset: number): number => text.slice(0, offset).split("\n").length;
 
 const indentAt = (text: string, offset: number): string =>
   /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", offset) + 1, offset))![0];

@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import type { Scope } from "../core/client-names.js";
 import { UsageError } from "../core/errors.js";
+import { isInside } from "../system/files.js";
 import type { Client } from "./clients.js";
 import { gitWouldTrack, isSecret } from "./secrets.js";
 import { readArguments, type Setting } from "./settings.js";
@@ -58,9 +59,8 @@ function anchored(value: string, setting: Setting | undefined, cwd: string, plac
     : /^\.\.?($|[\\/])/.test(value) && existsSync(resolve(cwd, value));
   if (!isRelative) return value;
   const path = resolve(cwd, value);
-  const way = relative(place.root, path).split(sep);
-  const isInProject = place.scope === "project" && way[0] !== ".." && !isAbsolute(way.join(sep));
-  return isInProject ? place.client.projectPrefix + (way.join("/") || ".") : path;
+  if (place.scope !== "project" || !isInside(place.root, path)) return path;
+  return place.client.projectPrefix + (relative(place.root, path).replaceAll(sep, "/") || ".");
 }
 
 export function placeValues(given: Given, place: Place): Placed {

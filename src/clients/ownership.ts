@@ -1,8 +1,10 @@
 // Whether an entry that is already in a client's file is this server's. A guess counts as no: the
 // entry may be another server's, with that server's credentials.
-import { existsSync, realpathSync } from "node:fs";
 import { isAbsolute, join, resolve } from "node:path";
 import type { Scope } from "../core/client-names.js";
+import { asList } from "../core/json.js";
+import { isLoopbackUrl } from "../core/loopback.js";
+import { realPath } from "../system/files.js";
 import type { Entry } from "./document.js";
 import { type Connection, isNode, urlOf } from "./entry.js";
 
@@ -14,9 +16,6 @@ interface Identity {
 }
 
 const projectVariable = /^\$\{(workspaceFolder|CLAUDE_PROJECT_DIR(:-\.)?)\}(?=$|[\\/])/;
-const loopbackHost = /^(localhost|127(\.\d+){3}|\[::1\])$/;
-
-const real = (path: string): string => (existsSync(path) ? realpathSync(path) : resolve(path));
 
 function runsScript(entry: Entry, root: string, script: string, scope: Scope): boolean {
   // In a user's file, a variable or a relative path stands for whichever folder is open.
@@ -25,10 +24,10 @@ function runsScript(entry: Entry, root: string, script: string, scope: Scope): b
   const cwd = expand(typeof entry.cwd === "string" ? entry.cwd : ".");
   // Another program, such as docker or ssh, may take a relative path from somewhere else.
   const knowsFolder = scope === "project" || isAbsolute(cwd);
-  return [entry.command, ...(Array.isArray(entry.args) ? entry.args : [])]
+  return [entry.command, ...asList(entry.args)]
     .map((word) => expand(String(word)))
     .filter((path, at) => isAbsolute(path) || (knowsFolder && (at === 0 || isNode(entry.command))))
-    .some((path) => real(resolve(root, cwd, path)) === real(join(root, script)));
+    .some((path) => realPath(resolve(root, cwd, path)) === realPath(join(root, script)));
 }
 
 export function isOurs(entry: Entry, server: Identity, scope: Scope, wanted: Connection): boolean {
@@ -38,6 +37,6 @@ export function isOurs(entry: Entry, server: Identity, scope: Scope, wanted: Con
   }
   if (wanted.transport === "http" && url === wanted.url) return true;
   // Any of the user's projects may listen on this project's loopback port.
-  const isShared = scope === "user" && loopbackHost.test(URL.parse(url)?.hostname ?? "");
+  const isShared = scope === "user" && isLoopbackUrl(url);
   return url === server.url && !isShared;
 }

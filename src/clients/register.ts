@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
+import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { ClientName, Scope } from "../core/client-names.js";
 import { UsageError } from "../core/errors.js";
 import { changeFile, type Change } from "../core/plan.js";
-import { readText } from "../system/files.js";
+import { isInside, nearestExisting, readText } from "../system/files.js";
 import { addCommand, changeByHand } from "./claude-code.js";
 import { clients, type Machine } from "./clients.js";
 import { Uneditable, type Entry } from "./document.js";
@@ -117,9 +117,5 @@ export function planRegistration(request: Request): PlannedRegistration {
 }
 
 function leadsOutside(root: string, file: string): boolean {
-  if (!existsSync(root)) return false;
-  let present = file;
-  while (!existsSync(present)) present = dirname(present);
-  const way = relative(realpathSync(root), realpathSync(present));
-  return isAbsolute(way) || way.split(sep)[0] === "..";
+  return existsSync(root) && !isInside(realpathSync(root), realpathSync(nearestExisting(file)));
 }

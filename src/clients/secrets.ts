@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, realpathSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { findUp } from "../system/files.js";
+import { findUp, nearestExisting } from "../system/files.js";
 
 const secretName =
   /token(?!s|iz)|auth.tokens|secret|passw|passphrase|credential|webhook|cookie|authorization|(api|access|private).?key|(^|[_-])(keys?|pat|pass|pwd|auth|dsn)$/i;
@@ -23,8 +23,7 @@ export function isSecret(
 
 /** Whether git tracks the file, or `git add` would. A link stands for the file that it leads to. */
 export function gitWouldTrack(file: string): boolean {
-  let present = file;
-  while (!existsSync(present)) present = dirname(present);
+  const present = nearestExisting(file);
   const real = join(realpathSync(present), relative(present, file));
   const cwd = present === file ? dirname(real) : realpathSync(present);
   if (!findUp(".git", cwd)) return false;

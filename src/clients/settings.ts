@@ -1,7 +1,7 @@
 // What a stdio server must be given, and what a command line or an entry gives it.
 import { isAbsolute } from "node:path";
 import { UsageError } from "../core/errors.js";
-import { isObject } from "../core/json.js";
+import { asList, asObject, tryParse } from "../core/json.js";
 import { run } from "../system/process.js";
 import type { Entry } from "./document.js";
 
@@ -34,11 +34,7 @@ function descriptionIn(stdout: string): {
   settings?: Setting[];
   problems?: Record<string, string>;
 } {
-  try {
-    return Object(JSON.parse(stdout));
-  } catch {
-    return {};
-  }
+  return asObject(tryParse(stdout));
 }
 
 /** No error repeats a value: it may be secret. */
@@ -164,13 +160,11 @@ export function ownArgumentsAt(args: unknown[], script: string): number {
 
 /** The names of the settings to which an entry gives a value. */
 export function givenBy(entry: Entry, script: string, settings: Setting[]): string[] {
-  const args = Array.isArray(entry.args) ? entry.args.map(String) : [];
+  const args = asList(entry.args).map(String);
   const own = readArguments(args.slice(ownArgumentsAt(args, script)), settings);
   return [
     ...own.flatMap(({ setting }) => setting?.name ?? []),
-    ...Object.entries(isObject(entry.env) ? entry.env : {}).flatMap(([name, value]) =>
-      value === "" ? [] : name,
-    ),
+    ...Object.entries(asObject(entry.env)).flatMap(([name, value]) => (value === "" ? [] : name)),
     ...(Array.isArray(entry.env_vars) ? entry.env_vars : []),
   ];
 }

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { parse, stringify, TomlError } from "smol-toml";
 import { isObject, isTooDeep, tooDeep } from "../core/json.js";
-import { lineEnding, Uneditable, type ConfigDocument, type Entry } from "./document.js";
+import { lineEndOf } from "../core/text.js";
+import { type ConfigDocument, type Entry, Uneditable } from "./document.js";
 
 /** Opens TOML. The parser keeps neither positions nor comments, so the edit goes by statements. */
 export function openToml(text: string, key: string, name: string): ConfigDocument {
@@ -49,7 +50,7 @@ function means(text: string, expected: Entry): boolean {
 
 /** Puts the table where its first header stood, or last. Its old sub-tables go; comments stay. */
 function replaceTable(text: string, key: string, name: string, entry: Entry): string {
-  const eol = lineEnding(text);
+  const eol = lineEndOf(text);
   const table = stringify({ [key]: { [name]: entry } }).trimEnd() + "\n";
   // Arrays lose their padding, or the project's formatter would fail its lint.
   const printed = table.replaceAll(/^(\w+ = \[) (.*) \]$/gm, "$1$2]").replaceAll("\n", eol);

@@ -1,5 +1,4 @@
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { isBundle, pack, unpack, writeFiles } from "../bundle/archive.js";
@@ -13,6 +12,7 @@ import { messageOf, StepError, UsageError } from "../core/errors.js";
 import { requireProject } from "../project/find.js";
 import type { Project } from "../project/project.js";
 import { isNewer } from "../core/version.js";
+import { withScratchFolder } from "../system/files.js";
 import type { Contents } from "../targets/bundle-part.js";
 import { manifests, targetOf } from "../targets/registry.js";
 
@@ -57,15 +57,12 @@ export async function bundle({ cwd, out, dryRun }: BundleOptions): Promise<Bundl
   const contents = await (await target.bundle()).contentsOf(project);
   refuseLeaks(contents, project.files.read(".env") ?? "");
 
-  const scratch = mkdtempSync(join(tmpdir(), "mcp-gen-"));
-  try {
-    const { archive, ...proven } = await packAndProve(project, contents, scratch);
-    if (!dryRun) save(file, archive);
-    const { native, files } = contents;
-    return { file, bytes: archive.length, files: [...files.keys()], native, ...proven };
-  } finally {
-    rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
-  }
+  const { archive, ...proven } = await withScratchFolder((scratch) =>
+    packAndProve(project, contents, scratch),
+  );
+  if (!dryRun) save(file, archive);
+  const { native, files } = contents;
+  return { file, bytes: archive.length, files: [...files.keys()], native, ...proven };
 }
 
 function save(file: string, archive: Uint8Array): void {

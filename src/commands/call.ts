@@ -3,7 +3,7 @@ import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
 import { type Answerer, withConnection } from "../call/connect.js";
 import { type CallEvents, callToEnd, findTool, listTools } from "../call/tools.js";
 import { type Pair, propertiesOf, readValues } from "../call/values.js";
-import type { JsonObject } from "../check/json.js";
+import type { JsonObject } from "../core/json.js";
 import { reach, type ServerOptions } from "./reach.js";
 
 export interface CallRequest {

@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { runAddCommand } from "../clients/claude-code.js";
 import { clients } from "../clients/clients.js";
@@ -27,6 +27,7 @@ import { mcpGenCommand } from "../system/self.js";
 import { transaction, type TransactionOptions } from "../system/transaction.js";
 import { removeTemporary } from "../system/write.js";
 import { getEnv, setEnv } from "../project/env.js";
+import { realPath } from "../system/files.js";
 import { findForeign, manifests, targetOf } from "../targets/registry.js";
 
 export type Transport = Connection["transport"];
@@ -275,9 +276,7 @@ export async function register(
   if (options.dryRun) return preview;
 
   const inUserScope = names.filter((client) => scopeOf(client, options) === "user");
-  const files = inUserScope
-    .map(userFile)
-    .map((file) => (existsSync(file) ? realpathSync(file) : file));
+  const files = inUserScope.map(userFile).map(realPath);
   // Locks are always taken in one order, so that two commands cannot deadlock.
   const locks = [...new Set(files)].sort().map((file) => `${file}.mcp-gen.lock`);
   async function write([lock, ...others]: string[]): Promise<RegisterPlan> {

@@ -1,10 +1,27 @@
 import { messageOf, UsageError } from "./errors.js";
 import { plainText, refuseConflictMarkers } from "./text.js";
 
-export const isObject = (value: unknown): value is Record<string, unknown> =>
+export type JsonObject = Record<string, unknown>;
+
+export const isObject = (value: unknown): value is JsonObject =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
-/** How deep a settings file may nest. Code that walks a deeper one could overflow the stack. */
+/** For data of unknown form: any other value counts as an empty object, or an empty list. */
+export const asObject = (value: unknown): JsonObject => (isObject(value) ? value : {});
+export const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
+export function tryParse(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The text of a JSON file. */
+export const jsonText = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+
+/** How deep a file or a message may nest. Code that walks a deeper one could overflow the stack. */
 export const maxDepth = 200;
 export const tooDeep = `it is nested more than ${maxDepth} levels deep`;
 

@@ -10,12 +10,20 @@ export function styledLike(original: string, text: string): string {
   return bom + (original.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text);
 }
 
+/** The line end of a text's first line. */
+export const lineEndOf = (text: string): "\n" | "\r\n" =>
+  /\r?\n/.exec(text)?.[0] === "\r\n" ? "\r\n" : "\n";
+
+/** The number of the line that holds `offset`, from 1. */
+export const lineAt = (text: string, offset: number): number =>
+  text.slice(0, offset).split("\n").length;
+
 export function refuseConflictMarkers(path: string, text: string): void {
   const at = text.search(/^\uFEFF?(<{7}|>{7})( |\r?$)/m);
   if (at < 0) return;
-  const line = text.slice(0, at).split("\n").length;
+
   throw new UsageError(
-    `${path} has conflict markers, from line ${line}. Finish the merge, keeping what each side added, and try again.`,
+    `${path} has conflict markers, from line ${lineAt(text, at)}. Finish the merge, keeping what each side added, and try again.`,
   );
 }
 
@@ -26,3 +34,5 @@ export function shellWord(word: string): string {
     ? `"${word.replaceAll('"', '""')}"`
     : `'${word.replaceAll("'", "'\\''")}'`;
 }
+
+export const commandLine = (words: string[]): string => words.map(shellWord).join(" ");

@@ -1,8 +1,8 @@
 // What the importer's user tells of an API that its document omits, once for all its tools.
 import { isDeepStrictEqual } from "node:util";
 import { UsageError } from "../core/errors.js";
+import type { JsonObject } from "../core/json.js";
 import { HTTP_TOKEN } from "./inputs.js";
-import type { Json } from "./json.js";
 
 export interface Additions {
   /** As typed after --credential, such as `bearer` or `header:X-API-Key`. */
@@ -66,7 +66,7 @@ export function additionsFrom(credentials: string[] = [], headers: string[] = []
 }
 
 /** The security scheme that a --credential stands for. */
-function schemeOf(credential: string): Json {
+function schemeOf(credential: string): JsonObject {
   const [kind = "", name] = credential.split(/:(.*)/s).map((part) => part.trim());
   const type = kind.toLowerCase();
   if (["bearer", "basic"].includes(type) && name === undefined)
@@ -79,7 +79,7 @@ function schemeOf(credential: string): Json {
   );
 }
 
-export const schemesOf = ({ credentials }: Additions): Json[] => credentials.map(schemeOf);
+export const schemesOf = ({ credentials }: Additions): JsonObject[] => credentials.map(schemeOf);
 
 export function setsHeader({ headers, idempotencyHeader = "" }: Additions, name: string): boolean {
   const names = [...Object.keys(headers), idempotencyHeader];

@@ -1,10 +1,11 @@
 import type { FileSpec, Style } from "../core/api-spec.js";
+import { asList, asObject, type JsonObject } from "../core/json.js";
 import type { Field, Shape } from "../core/tool-spec.js";
 import type { Document } from "./document.js";
 import { asFile, asOneForm, fileShape, TEXT_TYPE, withFilesExposed } from "./files.js";
 import { readable } from "./html.js";
 import { type Input, mediaTypes, parameterInput, styleOf } from "./inputs.js";
-import { type Json, list, object, shown, text, Unimportable } from "./json.js";
+import { shown, text, Unimportable } from "./json.js";
 import { withPortableKeys } from "./keys.js";
 import type { Operation } from "./operations.js";
 import { prose } from "./prose.js";
@@ -46,13 +47,13 @@ const PREFERRED = [
 export function bodyOf(
   document: Document,
   operation: Operation,
-  parameters: Json[],
+  parameters: JsonObject[],
 ): Body | undefined {
   if (!document.swagger) {
     const { content, required, description } = document.resolve(operation.node.requestBody);
-    const bodyIn = (offered: Json) =>
+    const bodyIn = (offered: JsonObject) =>
       contentBody(document, offered, required === true, description);
-    const body = withUploads(bodyIn(object(content)), object(content), bodyIn);
+    const body = withUploads(bodyIn(asObject(content)), asObject(content), bodyIn);
     return body?.withoutFiles && isDiscord(document) ? { ...body, jsonPart: "payload_json" } : body;
   }
   const consumes = mediaTypes(operation.node.consumes ?? document.root.consumes);
@@ -67,15 +68,15 @@ export function bodyOf(
 
 /** Discord takes lists and objects beside a file in `payload_json`, which its description omits. */
 function isDiscord({ root }: Document): boolean {
-  const url = text(object(list(root.servers)[0]).url) ?? "";
+  const url = text(asObject(asList(root.servers)[0]).url) ?? "";
   return /^https:\/\/(\w+\.)?discord(app)?\.com(\/|$)/i.test(url);
 }
 
 /** Where JSON is offered beside a multipart form with files, one tool sends either. */
 function withUploads(
   json: Body | undefined,
-  content: Json,
-  bodyIn: (offered: Json) => Body | undefined,
+  content: JsonObject,
+  bodyIn: (offered: JsonObject) => Body | undefined,
 ): Body | undefined {
   const type = Object.keys(content).find((each) => each.toLowerCase().startsWith(MULTIPART));
   if (!json || !JSON_TYPE.test(json.mediaType) || !type) return json;
@@ -115,7 +116,7 @@ function fieldsOf({ whole, inputs }: Body): Field[] | undefined {
   return options.every((each) => each.type === "object") ? asOneForm(options).fields : undefined;
 }
 
-function swaggerForm(document: Document, fields: Json[], consumes: string[]): Body {
+function swaggerForm(document: Document, fields: JsonObject[], consumes: string[]): Body {
   const inputs = fields.map((field) => asFile(parameterInput(document, field, "body")));
   const multipart =
     inputs.some((input) => input.file) ||
@@ -130,7 +131,7 @@ function swaggerForm(document: Document, fields: Json[], consumes: string[]): Bo
 
 function contentBody(
   document: Document,
-  content: Json,
+  content: JsonObject,
   required: boolean,
   description: unknown,
 ): Body | undefined {
@@ -186,7 +187,7 @@ function contentBody(
   const inputs = shape.fields.map((field): Input => {
     const input: Input = { ...field, in: "body" };
     if (!isForm) return input;
-    const encoding = object(object(media.encoding)[field.name]);
+    const encoding = asObject(asObject(media.encoding)[field.name]);
     return isMultipart
       ? multipartField(document, input, encoding)
       : { ...input, style: fieldStyle(document, encoding, field.shape) };
@@ -195,7 +196,7 @@ function contentBody(
 }
 
 /** Without a style, a list repeats its field, and an object is sent as JSON. */
-function fieldStyle(document: Document, encoding: Json, shape: Shape): Style | undefined {
+function fieldStyle(document: Document, encoding: JsonObject, shape: Shape): Style | undefined {
   if ((encoding.style ?? encoding.explode ?? encoding.allowReserved) === undefined) {
     return JSON_TYPE.test(shown(encoding.contentType)) ? AS_JSON : undefined;
   }
@@ -204,8 +205,8 @@ function fieldStyle(document: Document, encoding: Json, shape: Shape): Style | u
   return styleOf(document, encoding, "body", shape) ?? spread;
 }
 
-function multipartField(document: Document, input: Input, encoding: Json): Input {
-  const needed = Object.entries(object(encoding.headers)).find(
+function multipartField(document: Document, input: Input, encoding: JsonObject): Input {
+  const needed = Object.entries(asObject(encoding.headers)).find(
     ([name, header]) =>
       !/^content-(type|disposition)$/i.test(name) && document.resolve(header).required === true,
   );

@@ -1,9 +1,10 @@
 import { type ApiSpec, type ApiTool, settingsOf } from "../core/api-spec.js";
+import { asObject } from "../core/json.js";
 import type { Field, Shape } from "../core/tool-spec.js";
 import { type Additions, NO_ADDITIONS, schemesOf } from "./additions.js";
 import { Credentials } from "./credentials.js";
 import type { Document } from "./document.js";
-import { object, Unimportable } from "./json.js";
+import { Unimportable } from "./json.js";
 import { toolNames } from "./names.js";
 import { type Operation, type Skipped, withParents } from "./operations.js";
 import { prose } from "./prose.js";
@@ -47,7 +48,7 @@ export interface Naming {
 }
 
 export const titleOf = (document: Document): string =>
-  prose([object(document.root.info).title], 100).replace(/\s+/g, " ") || "The API";
+  prose([asObject(document.root.info).title], 100).replace(/\s+/g, " ") || "The API";
 
 /** Converts every operation, chosen or not, so that a later import finds the same names. */
 export function catalogueOf(

@@ -1,10 +1,11 @@
 import type { CredentialSpec } from "../core/api-spec.js";
+import { asList, asObject, type JsonObject } from "../core/json.js";
 import { snakeCase } from "../core/names.js";
 import type { Field } from "../core/tool-spec.js";
 import { type Body, FORM_TYPE } from "./body.js";
 import type { Document } from "./document.js";
 import { HTTP_TOKEN, type Input } from "./inputs.js";
-import { type Json, list, object, shown, text, Unimportable } from "./json.js";
+import { shown, text, Unimportable } from "./json.js";
 import type { Operation } from "./operations.js";
 import {
   type Circumstances,
@@ -45,13 +46,13 @@ export class Credentials {
     private readonly apiName: string,
     /** Starts the name of each setting. */
     private readonly prefix: string,
-    givenSchemes: Json[] = [],
+    givenSchemes: JsonObject[] = [],
   ) {
     this.signIn = [...new Set(givenSchemes.map((scheme) => this.fromScheme(scheme)!))];
     for (const credential of this.signIn) this.used.add(credential);
     const { components, securityDefinitions } = document.root;
     for (const [name, node] of Object.entries(
-      object(object(components).securitySchemes ?? securityDefinitions),
+      asObject(asObject(components).securitySchemes ?? securityDefinitions),
     )) {
       try {
         this.schemes.set(name, this.fromScheme(document.resolve(node)));
@@ -60,14 +61,14 @@ export class Credentials {
         if (!(error instanceof Unimportable)) throw error;
       }
     }
-    const attaches = ({ node }: Operation): boolean => list(node.security).length > 0;
+    const attaches = ({ node }: Operation): boolean => asList(node.security).length > 0;
     const asksForNone = document.root.security === undefined && !operations.some(attaches);
     if (asksForNone && this.signIn.length === 0) {
       this.unattached.push(...this.all.values());
     }
   }
 
-  private fromScheme({ type, scheme, name, in: place }: Json): CredentialSpec | undefined {
+  private fromScheme({ type, scheme, name, in: place }: JsonObject): CredentialSpec | undefined {
     const kind = shown(type === "http" ? scheme : type).toLowerCase();
     if (kind === "basic") {
       return this.add({
@@ -176,8 +177,8 @@ export class Credentials {
     if (this.signIn.length > 0) return [this.signIn];
     if (node.security === undefined && this.unattached.length > 0)
       return asManyAsSet(this.unattached);
-    const declared = list(node.security ?? this.document.root.security).map((each) =>
-      Object.keys(object(each)),
+    const declared = asList(node.security ?? this.document.root.security).map((each) =>
+      Object.keys(asObject(each)),
     );
     const alternatives = declared
       .map((names) => names.map((name) => this.schemeNamed(name)))

@@ -1,17 +1,18 @@
 import { UsageError } from "../core/errors.js";
-import { type Json, object, shown } from "./json.js";
+import { asObject, type JsonObject } from "../core/json.js";
+import { shown } from "./json.js";
 import { loadReferences } from "./references.js";
 import { cause, label, Sources, toUrl } from "./source.js";
 
 export interface Document {
   url: URL;
-  root: Json;
+  root: JsonObject;
   /** Swagger 2.0 rather than OpenAPI 3. */
   swagger: boolean;
   /** What `node.$ref` points at, the same object each time; any other node as it is. */
-  target(node: unknown): Json;
+  target(node: unknown): JsonObject;
   /** The target, with the keys beside the `$ref` laid over it. */
-  resolve(node: unknown): Json;
+  resolve(node: unknown): JsonObject;
 }
 
 export async function readDocument(source: string, allowed: string[] = []): Promise<Document> {
@@ -24,15 +25,15 @@ export async function readDocument(source: string, allowed: string[] = []): Prom
   checkVersion(root, label(url));
 
   const target = await loadReferences(sources, url, root).catch(unreadable);
-  function resolve(node: unknown): Json {
-    const { $ref, ...beside } = object(node);
-    return typeof $ref === "string" ? { ...target(node), ...beside } : object(node);
+  function resolve(node: unknown): JsonObject {
+    const { $ref, ...beside } = asObject(node);
+    return typeof $ref === "string" ? { ...target(node), ...beside } : asObject(node);
   }
   return { url, root, swagger: root.openapi === undefined, target, resolve };
 }
 
-function checkVersion(root: unknown, file: string): asserts root is Json {
-  const { openapi, swagger } = object(root);
+function checkVersion(root: unknown, file: string): asserts root is JsonObject {
+  const { openapi, swagger } = asObject(root);
   if (openapi === undefined && swagger === undefined) {
     throw new UsageError(
       `${file} is not an OpenAPI document: it has no "openapi" or "swagger" key.`,

@@ -1,8 +1,9 @@
 // An empty path value makes `/files/{name}` into `/files/`, which is another resource. So it is
 // allowed only where the document says so, or where a read's last value hints at it.
+import { asList, type JsonObject } from "../core/json.js";
 import type { Document } from "./document.js";
 import type { Input } from "./inputs.js";
-import { type Json, list, text } from "./json.js";
+import { text } from "./json.js";
 import { flatten } from "./merge.js";
 import type { Operation } from "./operations.js";
 
@@ -15,7 +16,7 @@ export function emptiableParameters(
   document: Document,
   { method, node }: Operation,
   path: string,
-  declared: Json[],
+  declared: JsonObject[],
 ): Emptiable {
   const emptiable: Emptiable = new Map();
   for (const parameter of declared) {
@@ -23,7 +24,9 @@ export function emptiableParameters(
     if (parameter.in !== "path" || !path.includes(`{${name}}`)) continue;
     const schema = parameter.schema ? flatten(document, parameter.schema) : parameter;
     const isDeclared =
-      parameter.allowEmptyValue === true || schema.default === "" || list(schema.enum).includes("");
+      parameter.allowEmptyValue === true ||
+      schema.default === "" ||
+      asList(schema.enum).includes("");
     const isTold =
       SAYS_EMPTY.test(text(parameter.description) ?? "") || saysToOmit(node.description, name);
     // Generators write these without meaning it, so they count only where no harm is done.

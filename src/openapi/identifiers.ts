@@ -1,6 +1,6 @@
 // The URLs that a document gives its own parts with `$self`, `$id` and `$anchor`. They are names:
 // nothing has to be served there.
-import { isObject, type Json } from "./json.js";
+import { isObject, type JsonObject } from "../core/json.js";
 import { MAX_DEPTH } from "./source.js";
 
 export const withoutHash = (url: string): string => url.replace(/#.*/s, "");
@@ -35,7 +35,7 @@ interface Resource {
 }
 
 interface Reference {
-  node: Json;
+  node: JsonObject;
   pointer: string;
   within: Resource;
 }
@@ -55,7 +55,7 @@ export function scan(root: unknown, url: URL): { references: Reference[]; named:
     // YAML aliases can lead deeper than the text itself is nested.
     if (depth > MAX_DEPTH) throw new Error(`it is nested over ${MAX_DEPTH} levels deep`);
 
-    const { $id, $anchor, $ref } = node as Json;
+    const { $id, $anchor, $ref } = node as JsonObject;
     const id = resolved($id, outer.url);
     const within = id && !id.hash ? { url: id, node, pointer: escaped(pointer) } : outer;
     const names = [

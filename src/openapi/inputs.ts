@@ -1,8 +1,9 @@
 import { type FileSpec, type Location, type Style, styles } from "../core/api-spec.js";
+import { asList, asObject, type JsonObject } from "../core/json.js";
 import type { SecretValue, Shape } from "../core/tool-spec.js";
 import type { Document } from "./document.js";
 import { readable } from "./html.js";
-import { type Json, list, object, shown, text, Unimportable } from "./json.js";
+import { shown, text, Unimportable } from "./json.js";
 import type { Operation } from "./operations.js";
 import { prose } from "./prose.js";
 import { isScalar, toShape } from "./shapes.js";
@@ -37,8 +38,11 @@ const COLLECTION_FORMATS = new Map<unknown, Style["style"]>([
 ]);
 
 /** The operation's parameters and those of its path, which its own replace. */
-export function declaredParameters(document: Document, { node, pathItem }: Operation): Json[] {
-  const all = new Map<string, Json>();
+export function declaredParameters(
+  document: Document,
+  { node, pathItem }: Operation,
+): JsonObject[] {
+  const all = new Map<string, JsonObject>();
   for (const declared of [pathItem.parameters ?? [], node.parameters ?? []]) {
     if (!Array.isArray(declared)) throw new Unimportable('its "parameters" are not a list');
     for (const parameter of declared.map(document.resolve)) {
@@ -55,7 +59,7 @@ export function declaredParameters(document: Document, { node, pathItem }: Opera
 }
 
 /** Everything but the body. The path's own placeholders decide what its parameters are. */
-export function parameterInputs(document: Document, path: string, declared: Json[]): Input[] {
+export function parameterInputs(document: Document, path: string, declared: JsonObject[]): Input[] {
   const placeholders = new Set([...path.matchAll(/\{([^{}]+)\}/g)].map((match) => match[1]!));
   const inPath = [...placeholders].map((name) => ({
     ...(declared.find((each) => each.in === "path" && each.name === name) ?? {
@@ -66,7 +70,7 @@ export function parameterInputs(document: Document, path: string, declared: Json
     required: true,
   }));
   return [...inPath, ...declared.filter((each) => each.in !== "path")].flatMap(
-    (parameter: Json) => {
+    (parameter: JsonObject) => {
       const name = parameter.name as string;
       switch (parameter.in) {
         case "body":
@@ -97,22 +101,26 @@ export function parameterInputs(document: Document, path: string, declared: Json
 }
 
 /** OpenAPI 3.2 can describe the whole query as one form. */
-function wholeQuery(document: Document, parameter: Json): Input {
-  const form = object(parameter.content)["application/x-www-form-urlencoded"];
+function wholeQuery(document: Document, parameter: JsonObject): Input {
+  const form = asObject(parameter.content)["application/x-www-form-urlencoded"];
   const { schema = { type: "object" }, encoding } = document.resolve(form);
   const input = parameterInput(document, { ...parameter, content: undefined, schema }, "query");
   const options = input.shape.type === "union" ? input.shape.options : [input.shape];
   if (form === undefined || options.some(({ type }) => type !== "object")) {
     throw new Unimportable("its whole query is one value that is not a form");
   }
-  if (Object.values(object(encoding)).some((each) => Object.keys(object(each)).length > 0)) {
+  if (Object.values(asObject(encoding)).some((each) => Object.keys(asObject(each)).length > 0)) {
     throw new Unimportable('its whole query is a form with an "encoding", which is not supported');
   }
   return { ...input, style: undefined };
 }
 
-export function parameterInput(document: Document, parameter: Json, place: Input["in"]): Input {
-  const [mediaType, media] = Object.entries(object(parameter.content))[0] ?? [];
+export function parameterInput(
+  document: Document,
+  parameter: JsonObject,
+  place: Input["in"],
+): Input {
+  const [mediaType, media] = Object.entries(asObject(parameter.content))[0] ?? [];
   // Swagger 2.0 writes the schema's keywords on the parameter itself.
   const { name, required, description, ...inline } = parameter;
   let found = toShape(document, parameter.schema ?? document.resolve(media).schema ?? inline);
@@ -134,7 +142,7 @@ export function parameterInput(document: Document, parameter: Json, place: Input
 /** The declared style, if it makes a difference to a value of this shape. */
 export function styleOf(
   document: Document,
-  declared: Json,
+  declared: JsonObject,
   place: Input["in"],
   shape: Shape,
 ): Style | undefined {
@@ -160,4 +168,4 @@ export function styleOf(
 }
 
 export const mediaTypes = (value: unknown): string[] =>
-  list(value).flatMap((type) => text(type) ?? []);
+  asList(value).flatMap((type) => text(type) ?? []);

@@ -1,17 +1,4 @@
-import { isObject } from "../core/json.js";
-
-/** A document is somebody else's data: every part is read through these, whatever it should be. */
-export type Json = Record<string, unknown>;
-
-export { isObject };
-
-export function object(value: unknown): Json {
-  return isObject(value) ? value : {};
-}
-
-export function list(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [];
-}
+// A document is somebody else's data, so any part may have another type than it should.
 
 /** YAML reads `name: 2024` as a number, which its author meant as text. */
 export function text(value: unknown): string | undefined {
@@ -23,7 +10,7 @@ export function text(value: unknown): string | undefined {
 export const shown = (value: unknown): string =>
   typeof value === "object" && value !== null ? "(not text)" : String(value);
 
-/** The other way round: `default: "20"` where a number belongs. Anything else stays as it is. */
+/** Reads `default: "20"` as the number that belongs there. Anything else stays as it is. */
 export function numeral(value: unknown): unknown {
   return typeof value === "string" && /^-?\d+(\.\d+)?$/.test(value) ? Number(value) : value;
 }

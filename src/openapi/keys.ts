@@ -1,6 +1,7 @@
+import { asList, asObject, type JsonObject } from "../core/json.js";
 import type { ObjectShape } from "../core/tool-spec.js";
 import type { Document } from "./document.js";
-import { type Json, list, object, text } from "./json.js";
+import { text } from "./json.js";
 import { choicesOf, CONDITIONAL, flatten } from "./merge.js";
 import { isPortableKey } from "./names.js";
 
@@ -12,22 +13,24 @@ export interface Keys {
   others: unknown;
 }
 
-const requiredBy = (schema: Json): string[] =>
-  list(schema.required).flatMap((name) => text(name) ?? []);
+const requiredBy = (schema: JsonObject): string[] =>
+  asList(schema.required).flatMap((name) => text(name) ?? []);
 
 /** What a schema itself says of keys that it does not name. Undefined if nothing. */
-const othersOf = (schema: Json): unknown =>
+const othersOf = (schema: JsonObject): unknown =>
   schema.patternProperties ? true : (schema.additionalProperties ?? schema.unevaluatedProperties);
 
 /**
  * The keys of a flattened object schema. JSON Schema allows any others unless it is told not to,
  * but documents seldom mean that, and such a key is more likely a misspelling.
  */
-export function keysOf(document: Document, schema: Json): Keys {
-  const properties = new Map(Object.entries(object(schema.properties)));
+export function keysOf(document: Document, schema: JsonObject): Keys {
+  const properties = new Map(Object.entries(asObject(schema.properties)));
   const branches = conditionalBranches(document, schema);
   const conditional = new Map<string, unknown>();
-  for (const [name, node] of branches.flatMap((each) => Object.entries(object(each.properties)))) {
+  for (const [name, node] of branches.flatMap((each) =>
+    Object.entries(asObject(each.properties)),
+  )) {
     conditional.set(name, conditional.has(name) ? true : node);
   }
   for (const [name, node] of conditional) if (!properties.has(name)) properties.set(name, node);
@@ -42,13 +45,14 @@ export function keysOf(document: Document, schema: Json): Keys {
   return { properties, required: new Set(requiredBy(schema)), others };
 }
 
-function conditionalBranches(document: Document, schema: Json): Json[] {
-  const nodes = new Set(list(schema[CONDITIONAL]));
-  const branches: Json[] = [];
+function conditionalBranches(document: Document, schema: JsonObject): JsonObject[] {
+  const nodes = new Set(asList(schema[CONDITIONAL]));
+  const branches: JsonObject[] = [];
   for (const node of nodes) {
     const branch = flatten(document, node);
     branches.push(branch);
-    for (const next of [...list(branch[CONDITIONAL]), ...list(choicesOf(branch))]) nodes.add(next);
+    for (const next of [...asList(branch[CONDITIONAL]), ...asList(choicesOf(branch))])
+      nodes.add(next);
   }
   return branches;
 }

@@ -1,5 +1,6 @@
+import { asList, asObject, isObject, type JsonObject } from "../core/json.js";
 import type { Document } from "./document.js";
-import { isObject, type Json, list, object, text, Unimportable } from "./json.js";
+import { text, Unimportable } from "./json.js";
 
 const METHODS = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
 const NOT_METHODS = /^(summary|description|servers|parameters|additionalOperations|x-.*)$/is;
@@ -11,8 +12,8 @@ export interface Operation {
   path: string;
   id?: string;
   tags: string[];
-  node: Json;
-  pathItem: Json;
+  node: JsonObject;
+  pathItem: JsonObject;
 }
 
 export interface Skipped {
@@ -32,12 +33,12 @@ export function listOperations(document: Document): { found: Operation[]; skippe
       skipped.push({ operation, reason: error.message });
     }
   };
-  const objectAt = (value: unknown): Json => {
+  const objectAt = (value: unknown): JsonObject => {
     if (!isObject(value)) throw new Unimportable("it is not an object; check its indentation");
     return document.resolve(value);
   };
 
-  function add(method: string, path: string, value: unknown, pathItem: Json): void {
+  function add(method: string, path: string, value: unknown, pathItem: JsonObject): void {
     const key = `${method} ${path}`;
     attempt(key, () => {
       const node = objectAt(value);
@@ -46,7 +47,7 @@ export function listOperations(document: Document): { found: Operation[]; skippe
     });
   }
 
-  function addPath(path: string, item: Json): void {
+  function addPath(path: string, item: JsonObject): void {
     for (const [key, value] of Object.entries(item)) {
       const method = key.toLowerCase();
       if (METHODS.includes(method) && (key === method || !(method in item))) {
@@ -55,7 +56,7 @@ export function listOperations(document: Document): { found: Operation[]; skippe
         skipped.push({ operation: `${key} ${path}`, reason: `"${key}" is not an HTTP method` });
       }
     }
-    for (const [method, value] of Object.entries(object(item.additionalOperations))) {
+    for (const [method, value] of Object.entries(asObject(item.additionalOperations))) {
       if (!(method.toLowerCase() in item)) add(method, path, value, item);
       else skipped.push({ operation: `${method} ${path}`, reason: "it is declared twice" });
     }
@@ -66,7 +67,7 @@ export function listOperations(document: Document): { found: Operation[]; skippe
       if (!path.startsWith("x-")) attempt(path, () => addPath(path, objectAt(item)));
     }
   });
-  for (const name of Object.keys(object(document.root.webhooks))) {
+  for (const name of Object.keys(asObject(document.root.webhooks))) {
     skipped.push({
       operation: `webhook ${name}`,
       reason: "the API sends this request; a tool cannot",
@@ -80,7 +81,7 @@ export function withParents(tags: string[], document: Document): string[] {
   const all = new Set(tags);
   for (const tag of all) {
     const parent = text(
-      object(list(document.root.tags).find((each) => object(each).name === tag)).parent,
+      asObject(asList(document.root.tags).find((each) => asObject(each).name === tag)).parent,
     );
     if (parent) all.add(parent);
   }

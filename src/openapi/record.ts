@@ -1,9 +1,8 @@
 import { UsageError } from "../core/errors.js";
-import { parseObject } from "../core/json.js";
+import { asList, asObject, isObject, jsonText, parseObject } from "../core/json.js";
 import type { Project } from "../project/project.js";
 import { styledLike } from "../core/text.js";
 import type { Additions } from "./additions.js";
-import { isObject, list, object } from "./json.js";
 
 const PATH = ".mcp-gen/openapi.json";
 const FORMAT = 1;
@@ -25,7 +24,7 @@ function readAll({ files }: Project): Record<string, unknown> {
   const text = files.read(PATH);
   if (text === undefined) return {};
   const { format, apis } = parseObject(PATH, text);
-  if (format === FORMAT) return object(apis);
+  if (format === FORMAT) return asObject(apis);
   throw new UsageError(
     `${PATH} has format ${format}, which this mcp-gen does not know. Update mcp-gen.`,
   );
@@ -34,8 +33,8 @@ function readAll({ files }: Project): Record<string, unknown> {
 export function readRecord(project: Project, api: string): ImportRecord | undefined {
   const record = new Map(Object.entries(readAll(project))).get(api);
   if (record === undefined) return undefined;
-  const { server, baseUrl, tools, additions = { credentials: [], headers: {} } } = object(record);
-  const { credentials, headers } = object(additions);
+  const { server, baseUrl, tools, additions = { credentials: [], headers: {} } } = asObject(record);
+  const { credentials, headers } = asObject(additions);
   if (
     isObject(tools) &&
     isObject(headers) &&
@@ -44,7 +43,7 @@ export function readRecord(project: Project, api: string): ImportRecord | undefi
       server,
       baseUrl,
       ...Object.values(tools),
-      ...list(credentials),
+      ...asList(credentials),
       ...Object.values(headers),
     ].every((value) => typeof value === "string")
   ) {
@@ -55,13 +54,13 @@ export function readRecord(project: Project, api: string): ImportRecord | undefi
 
 export const offshootsOf = (project: Project, api: string): string[] =>
   Object.entries(readAll(project))
-    .filter(([, record]) => object(record).offshootOf === api)
+    .filter(([, record]) => asObject(record).offshootOf === api)
     .map(([name]) => name);
 
 export function writeRecord(project: Project, api: string, record: ImportRecord): void {
   // A later version may add keys without a new format, so those are kept.
   const before = parseObject(PATH, project.files.read(PATH) ?? "{}");
   const apis = { ...readAll(project), [api]: { ...readRecord(project, api), ...record } };
-  const json = JSON.stringify({ ...before, format: FORMAT, apis }, null, 2);
-  project.files.write(PATH, styledLike(project.files.read(PATH) ?? "", `${json}\n`));
+  const json = jsonText({ ...before, format: FORMAT, apis });
+  project.files.write(PATH, styledLike(project.files.read(PATH) ?? "", json));
 }

@@ -1,6 +1,7 @@
 import { $RefParser, type FileInfo } from "@apidevtools/json-schema-ref-parser";
+import { asObject, isObject, type JsonObject } from "../core/json.js";
 import { actualUrl, resolved, scan, type Self, withinFile, withoutHash } from "./identifiers.js";
-import { isObject, type Json, object, Unimportable } from "./json.js";
+import { Unimportable } from "./json.js";
 import { cause, label, type Sources } from "./source.js";
 
 /** Stands in for a file that could not be read, so that only the operations that need it fail. */
@@ -13,8 +14,8 @@ const UNREADABLE = "x-mcp-gen-unreadable";
 export async function loadReferences(
   sources: Sources,
   rootUrl: URL,
-  root: Json,
-): Promise<(node: unknown) => Json> {
+  root: JsonObject,
+): Promise<(node: unknown) => JsonObject> {
   // The library re-encodes paths, so it is given a plain alias for each file's URL.
   const aliases = new Map<string, string>();
   const urls = new Map<string, URL>();
@@ -26,11 +27,11 @@ export async function loadReferences(
   }
   const rootAlias = aliasOf(rootUrl);
 
-  const places = new WeakMap<Json, string>();
+  const places = new WeakMap<JsonObject, string>();
   const selves: Self[] = [];
   function prepare(value: unknown, url: URL): void {
     const file = label(url);
-    const self = resolved(object(value).$self, url);
+    const self = resolved(asObject(value).$self, url);
     if (self) selves.push({ claimed: self, actual: url });
     const { references, named } = scan(value, self ?? url);
     for (const reference of references) {
@@ -72,9 +73,9 @@ export async function loadReferences(
     },
   });
 
-  function lookUp(ref: string): Json | string {
+  function lookUp(ref: string): JsonObject | string {
     try {
-      const found = object(refs.get(ref));
+      const found = asObject(refs.get(ref));
       if (typeof found.$ref === "string") return "it only leads to itself";
       return (found[UNREADABLE] as string | undefined) ?? found;
     } catch (error) {
@@ -89,9 +90,9 @@ export async function loadReferences(
     }
   }
 
-  const targets = new Map<string, Json | string>();
+  const targets = new Map<string, JsonObject | string>();
   return (node) => {
-    if (!isObject(node) || typeof node.$ref !== "string") return object(node);
+    if (!isObject(node) || typeof node.$ref !== "string") return asObject(node);
     const found = targets.get(node.$ref) ?? lookUp(node.$ref);
     targets.set(node.$ref, found);
     if (typeof found !== "string") return found;

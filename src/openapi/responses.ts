@@ -1,17 +1,18 @@
 // What a tool takes from an operation's responses. Their schemas are ignored.
 import type { Binding } from "../core/api-spec.js";
+import { asObject, type JsonObject } from "../core/json.js";
 import { JSON_TYPE } from "./body.js";
 import type { Document } from "./document.js";
 import { HTTP_TOKEN, mediaTypes } from "./inputs.js";
-import { type Json, object, Unimportable } from "./json.js";
+import { Unimportable } from "./json.js";
 import type { Operation } from "./operations.js";
 
 /** The runtime always shows these, or they tell a model nothing. */
 const NEEDLESS_HEADERS =
   /^(link|location|retry-after|content-(type|length|encoding)|date|server|vary|cache-control|connection|set-cookie|access-control-.*)$/i;
 
-function successes(document: Document, { node }: Operation): Json[] {
-  const all = Object.entries(object(node.responses));
+function successes(document: Document, { node }: Operation): JsonObject[] {
+  const all = Object.entries(asObject(node.responses));
   const declared = all.filter(([status]) => status.startsWith("2"));
   const responses = declared.length > 0 ? declared : all.filter(([status]) => status === "default");
   return responses.flatMap(([, response]) => {
@@ -27,7 +28,7 @@ function successes(document: Document, { node }: Operation): Json[] {
 
 function responseTypes(document: Document, operation: Operation): string[] {
   const declared = successes(document, operation);
-  if (!document.swagger) return declared.flatMap(({ content }) => Object.keys(object(content)));
+  if (!document.swagger) return declared.flatMap(({ content }) => Object.keys(asObject(content)));
   return mediaTypes(operation.node.produces ?? document.root.produces);
 }
 
@@ -57,7 +58,7 @@ export function acceptHeader(document: Document, operation: Operation): Binding[
 
 export function declaredHeaders(document: Document, operation: Operation): string[] {
   const names = successes(document, operation).flatMap(({ headers }) =>
-    Object.keys(object(headers)),
+    Object.keys(asObject(headers)),
   );
   return [...new Set(names)].filter(
     (name) => HTTP_TOKEN.test(name) && !NEEDLESS_HEADERS.test(name),

@@ -1,5 +1,6 @@
+import { asList, type JsonObject } from "../core/json.js";
 import type { Shape } from "../core/tool-spec.js";
-import { type Json, list, numeral, text } from "./json.js";
+import { numeral, text } from "./json.js";
 import { isEnforceable, textsFor } from "./patterns.js";
 
 type NumberShape = Extract<Shape, { type: "number" | "integer" }>;
@@ -62,7 +63,7 @@ function sampleSize(shape: Shape): number {
   );
 }
 
-export function numberShape(schema: Json, type: "number" | "integer"): Shape {
+export function numberShape(schema: JsonObject, type: "number" | "integer"): Shape {
   const { minimum, maximum, exclusiveMinimum, exclusiveMaximum } = schema;
   const is64Bit = /^(u?int64|long)$/i.test(text(schema.format) ?? "");
   // Before OpenAPI 3.1, the exclusive keywords are flags on the plain ones.
@@ -83,7 +84,7 @@ export function numberShape(schema: Json, type: "number" | "integer"): Shape {
 }
 
 /** The type that a schema without one implies. */
-export function impliedType(schema: Json): string | undefined {
+export function impliedType(schema: JsonObject): string | undefined {
   const format = text(schema.format) ?? "";
   const has = (...keys: string[]): boolean => keys.some((key) => schema[key] !== undefined);
   if (/^(u?int(8|16|32|64)?|integer|long)$/i.test(format)) return "integer";
@@ -95,7 +96,7 @@ export function impliedType(schema: Json): string | undefined {
 }
 
 /** Formats go into the description, because some clients refuse those they do not know. */
-export function stringShape(schema: Json): Shape {
+export function stringShape(schema: JsonObject): Shape {
   const format = text(schema.format);
   const pattern = text(schema.pattern);
   const encoding = text(schema.contentEncoding);
@@ -114,7 +115,7 @@ export function stringShape(schema: Json): Shape {
   };
   if (!fits(shape, shape.example)) shape.example = undefined;
   // A pattern for which no text can be found is more likely wrong than strict: it is only told.
-  const examples = [shape.example, schema.example, ...list(schema.examples)];
+  const examples = [shape.example, schema.example, ...asList(schema.examples)];
   const example =
     pattern &&
     isEnforceable(pattern) &&

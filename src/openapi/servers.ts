@@ -1,29 +1,30 @@
 import type { ServerSpec } from "../core/api-spec.js";
 import { UsageError } from "../core/errors.js";
+import { asList, asObject } from "../core/json.js";
 import { snakeCase } from "../core/names.js";
 import type { Document } from "./document.js";
-import { list, object, text } from "./json.js";
+import { text } from "./json.js";
 import type { Operation } from "./operations.js";
 
 /** The server that the document gives an operation, or the whole API. It may lack a host. */
 export function declaredServer(document: Document, operation?: Operation): string {
   const { root } = document;
   if (document.swagger) {
-    const schemes = list(root.schemes);
+    const schemes = asList(root.schemes);
     const scheme = schemes.includes("http") && !schemes.includes("https") ? "http" : "https";
     const host = text(root.host) ? `${scheme}://${text(root.host)}` : "";
     return trim(`${host}/${(text(root.basePath) ?? "").replace(/^\//, "")}`);
   }
   const [server] = [operation?.node.servers, operation?.pathItem.servers, root.servers].flatMap(
-    list,
+    asList,
   );
-  const { url, variables } = object(server);
+  const { url, variables } = asObject(server);
   return trim(
     (text(url) ?? "/").replace(/\{([^{}]+)\}/g, (whole, name: string) => {
-      const variable = object(object(variables)[name]);
+      const variable = asObject(asObject(variables)[name]);
       return variable.default === ""
         ? ""
-        : (text(variable.default) ?? text(list(variable.enum)[0]) ?? whole);
+        : (text(variable.default) ?? text(asList(variable.enum)[0]) ?? whole);
     }),
   );
 }

@@ -1,7 +1,8 @@
+import { asList, asObject, isObject, type JsonObject } from "../core/json.js";
 import type { Field, Shape } from "../core/tool-spec.js";
 import type { Document } from "./document.js";
 import { readable } from "./html.js";
-import { isObject, type Json, list, numeral, object, text, Unimportable } from "./json.js";
+import { numeral, text, Unimportable } from "./json.js";
 import { keysOf, withPortableKeys } from "./keys.js";
 import { choicesOf, CONDITIONAL, flatten } from "./merge.js";
 import { prose } from "./prose.js";
@@ -76,17 +77,17 @@ export function toShape(document: Document, node: unknown, asArguments = false):
 }
 
 /** A scalar is the same at any depth, and large documents reach each one thousands of times. */
-const scalars = new WeakMap<Json, Shape>();
+const scalars = new WeakMap<JsonObject, Shape>();
 
 function convert(walk: Walk, node: unknown, place: Place): Shape {
-  const shape = scalars.get(object(node)) ?? describedShape(walk, object(node), place);
+  const shape = scalars.get(asObject(node)) ?? describedShape(walk, asObject(node), place);
   const values = shape.type === "enum" ? shape.values.length : 0;
   walk.budget -= 30 + (shape.description?.length ?? 0) + 10 * values;
   if (walk.budget < 0) throw tooLarge;
   return shape;
 }
 
-function describedShape(walk: Walk, node: Json, place: Place): Shape {
+function describedShape(walk: Walk, node: JsonObject, place: Place): Shape {
   const identity = walk.document.target(node);
   const schema = flatten(walk.document, node);
   const cyclic = walk.ancestors.has(identity);
@@ -98,7 +99,7 @@ function describedShape(walk: Walk, node: Json, place: Place): Shape {
   const own = prose([readable(schema.description)], MAX_DESCRIPTION_BYTES);
   shape.description = prose([own, shape.description], 2 * MAX_DESCRIPTION_BYTES) || undefined;
   const nullable = [schema.nullable, schema["x-nullable"]].includes(true);
-  if (nullable || list(schema.type).includes("null") || list(schema.enum).includes(null)) {
+  if (nullable || asList(schema.type).includes("null") || asList(schema.enum).includes(null)) {
     shape.nullable = shape.type !== "any";
   }
   const fallback = isNumeric(schema) ? numeral(schema.default) : schema.default;
@@ -107,7 +108,7 @@ function describedShape(walk: Walk, node: Json, place: Place): Shape {
   return shape;
 }
 
-const isNumeric = ({ type }: Json): boolean => type === "number" || type === "integer";
+const isNumeric = ({ type }: JsonObject): boolean => type === "number" || type === "integer";
 
 export const isScalar = ({ type }: Shape): boolean =>
   !["array", "object", "union", "any"].includes(type);
@@ -115,21 +116,21 @@ export const isScalar = ({ type }: Shape): boolean =>
 export const mayBeText = (shape: Shape): boolean =>
   shape.type === "union" ? shape.options.some(mayBeText) : ["string", "any"].includes(shape.type);
 
-function bareShape(walk: Walk, schema: Json, place: Place): Shape {
+function bareShape(walk: Walk, schema: JsonObject, place: Place): Shape {
   const values = enumValues(schema);
   if (values.length > 0 && values.length <= MAX_ENUM_VALUES) return { type: "enum", values };
-  const typed = (whole: Json): Shape =>
+  const typed = (whole: JsonObject): Shape =>
     union(typesOf(whole).map((type) => typedShape(walk, whole, type, place)));
 
   const { depth, asArguments, chosenFrom = [] } = place;
-  const choices = list(choicesOf(schema));
+  const choices = asList(choicesOf(schema));
   // A subtype inherits its parent's list of subtypes.
   if (choices.length === 0 || chosenFrom.includes(choices)) return typed(schema);
   if (chosenFrom.length === MAX_NESTED_CHOICES) return ANY;
-  const options = choices.filter((choice) => object(choice).type !== "null");
+  const options = choices.filter((choice) => asObject(choice).type !== "null");
   // Choices that only add rules shape nothing, but they may name keys.
-  if (!options.some((option) => SHAPING_KEYS.some((key) => key in object(option)))) {
-    return typed({ ...schema, [CONDITIONAL]: [...list(schema[CONDITIONAL]), ...options] });
+  if (!options.some((option) => SHAPING_KEYS.some((key) => key in asObject(option)))) {
+    return typed({ ...schema, [CONDITIONAL]: [...asList(schema[CONDITIONAL]), ...options] });
   }
   // "This or null" is no real choice, and takes no depth.
   const single = options.length === 1;
@@ -151,7 +152,7 @@ function bareShape(walk: Walk, schema: Json, place: Place): Shape {
 }
 
 /** What a schema with choices says of every one of them. */
-function commonPart(schema: Json): Json {
+function commonPart(schema: JsonObject): JsonObject {
   const {
     oneOf: _one,
     anyOf: _any,
@@ -161,15 +162,15 @@ function commonPart(schema: Json): Json {
     discriminator,
     ...common
   } = schema;
-  const key = text(object(discriminator).propertyName);
+  const key = text(asObject(discriminator).propertyName);
   if (!key) return common;
   // The choices often leave the key that tells them apart undeclared.
   const declaration = { properties: { [key]: { type: "string" } } };
-  return { ...common, [CONDITIONAL]: [...list(common[CONDITIONAL]), declaration] };
+  return { ...common, [CONDITIONAL]: [...asList(common[CONDITIONAL]), declaration] };
 }
 
-function enumValues(schema: Json): (string | number | boolean)[] {
-  const values = ("const" in schema ? [schema.const] : list(schema.enum)).filter(
+function enumValues(schema: JsonObject): (string | number | boolean)[] {
+  const values = ("const" in schema ? [schema.const] : asList(schema.enum)).filter(
     (value) => value !== null,
   );
   if (values.some((value) => typeof value === "object") || schema.type === "array") return [];
@@ -184,14 +185,14 @@ function enumValues(schema: Json): (string | number | boolean)[] {
   return [...new Set(typed as string[])];
 }
 
-function typesOf(schema: Json): unknown[] {
+function typesOf(schema: JsonObject): unknown[] {
   if (schema.type !== undefined) return [schema.type].flat().filter((type) => type !== "null");
-  if (list(schema.enum ?? [schema.const]).some(isRounded)) return ["integer"];
+  if (asList(schema.enum ?? [schema.const]).some(isRounded)) return ["integer"];
   if (schema.properties || schema.additionalProperties) return ["object"];
   return schema.items ? ["array"] : [impliedType(schema) ?? []].flat();
 }
 
-function typedShape(walk: Walk, schema: Json, type: unknown, place: Place): Shape {
+function typedShape(walk: Walk, schema: JsonObject, type: unknown, place: Place): Shape {
   const { depth } = place;
   switch (type) {
     case "string":
@@ -219,17 +220,17 @@ function typedShape(walk: Walk, schema: Json, type: unknown, place: Place): Shap
   }
 }
 
-function objectShape(walk: Walk, schema: Json, { depth, asArguments }: Place): Shape {
+function objectShape(walk: Walk, schema: JsonObject, { depth, asArguments }: Place): Shape {
   const { properties, required, others } = keysOf(walk.document, schema);
   const below = (node: unknown): Shape => convert(walk, node, { depth: depth - 1 });
   const fields: Field[] = [...properties]
-    .filter(([, node]) => node !== false && !isReadOnly(walk.document, object(node)))
+    .filter(([, node]) => node !== false && !isReadOnly(walk.document, asObject(node)))
     .map(([name, node]) => ({ name, shape: below(node), optional: !required.has(name) }));
   const rest = isObject(others) ? below(others) : others ? ANY : undefined;
   const shape: Shape = { type: "object", fields, rest };
   return asArguments ? shape : withPortableKeys(shape);
 }
 
-function isReadOnly(document: Document, node: Json): boolean {
+function isReadOnly(document: Document, node: JsonObject): boolean {
   return (node.$ref || node.allOf ? flatten(document, node) : node).readOnly === true;
 }

@@ -1,10 +1,11 @@
 import { createReadStream } from "node:fs";
 import { realpath } from "node:fs/promises";
-import { dirname, isAbsolute, relative, sep } from "node:path";
+import { dirname, relative } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { CORE_SCHEMA, load, mergeTag, YAMLException } from "js-yaml";
 import { stripComments } from "jsonc-parser";
 import { UsageError } from "../core/errors.js";
+import { isInside } from "../system/files.js";
 import { interruption } from "../system/interrupt.js";
 
 const MAX_BYTES = 64 * 1024 * 1024;
@@ -107,8 +108,7 @@ async function contains(place: URL, url: URL): Promise<boolean> {
   }
   // Real paths, or a link inside the folder would lead out of it.
   const real = (file: URL) => realpath(file).catch(() => fileURLToPath(file));
-  const path = relative(await real(place), await real(url));
-  return path.split(sep)[0] !== ".." && !isAbsolute(path);
+  return isInside(await real(place), await real(url));
 }
 
 /** JSON is read as YAML too: unlike JSON.parse, that gives lines and refuses duplicate keys. */

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { diff3Merge } from "node-diff3";
-import { isObject } from "../core/json.js";
+import { asObject, isObject } from "../core/json.js";
 
 export const countConflicts = (text: string): number =>
   text.match(/^<{7} yours\r?$/gm)?.length ?? 0;
@@ -61,7 +61,7 @@ export function mergeJson(
 ): unknown {
   if (isDeepStrictEqual(base, ours) || isDeepStrictEqual(yours, ours)) return yours;
   if (isObject(yours) && isObject(ours)) {
-    const [b, y, o] = [isObject(base) ? base : {}, yours, ours].map(
+    const [b, y, o] = [asObject(base), yours, ours].map(
       (object) => new Map(Object.entries(object)),
     );
     const keys = new Set([...y!.keys(), ...o!.keys()]);

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { type Answers, answersFrom } from "../core/answers.js";
 import { Draft } from "../core/draft.js";
 import { messageOf, UsageError } from "../core/errors.js";
-import { damaged, isObject, parseObject } from "../core/json.js";
+import { damaged, isObject, jsonText, parseObject } from "../core/json.js";
 import { type Change, isProjectPath, type Plan } from "../core/plan.js";
 import { styledLike } from "../core/text.js";
 import { isNewer } from "../core/version.js";
@@ -101,7 +101,7 @@ export function requireRuntime({ version }: Project, since: string, what: string
 /** A file that already says this stays as it is, however it is formatted. */
 function writeJson({ files }: Project, path: string, value: object): void {
   const before = files.read(path);
-  const text = `${JSON.stringify(value, null, 2)}\n`;
+  const text = jsonText(value);
   if (before && isDeepStrictEqual(parseObject(path, before), JSON.parse(text))) return;
   files.write(path, styledLike(before ?? "", text));
 }

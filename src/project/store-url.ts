@@ -1,4 +1,5 @@
 import { hasDatabase, isUrlOf } from "../core/answers.js";
+import { isLoopbackUrl } from "../core/loopback.js";
 import type { Project } from "./project.js";
 import { getEnv, newSecret, setEnv, unsetEnv } from "./env.js";
 
@@ -52,8 +53,8 @@ export function setStoreUrl(project: Project, given?: string, isNewStore = true)
 
   answers.ownDatabase = true;
   if (given !== undefined) setEnv(project, "MCP_STORE_URL", portable(given));
-  const isLoopback = /^(localhost|127(\.\d+){3}|\[::1\])$/i.test(URL.parse(url)?.hostname ?? "");
-  if (!isLoopback || transport === "stdio" || url === current) return [];
+
+  if (!isLoopbackUrl(url) || transport === "stdio" || url === current) return [];
   return [
     "In a container, a loopback address is the container itself. For compose.yaml, give MCP_STORE_URL a host that containers can reach.",
   ];

@@ -1,6 +1,17 @@
 import { randomInt } from "node:crypto";
+import {
+  existsSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  unlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, dirname, join } from "node:path";
-import fs from "fs-extra";
+import { realPath } from "./files.js";
 import writeFileAtomic from "write-file-atomic";
 
 /**
@@ -8,11 +19,11 @@ import writeFileAtomic from "write-file-atomic";
  * its permissions too.
  */
 export function writeText(path: string, text: string, mode?: number): void {
-  if (!fs.existsSync(path)) return writeNew(path, text, mode);
+  if (!existsSync(path)) return writeNew(path, text, mode);
   writeFileAtomic.sync(path, "", {
     mode,
     // The library ignores a short write, so on a full disk it would put half a text in place.
-    tmpfileCreated: (temporary) => fs.writeFileSync(temporary, text),
+    tmpfileCreated: (temporary) => writeFileSync(temporary, text),
   });
 }
 
@@ -20,30 +31,30 @@ export function writeText(path: string, text: string, mode?: number): void {
 function writeNew(path: string, text: string, mode?: number): void {
   const temporary = `${path}.${randomInt(1e9, 1e10)}`;
   try {
-    fs.writeFileSync(temporary, text, { mode, flag: "wx" });
-    fs.renameSync(temporary, path);
+    writeFileSync(temporary, text, { mode, flag: "wx" });
+    renameSync(temporary, path);
   } catch (error) {
-    fs.rmSync(temporary, { force: true });
+    rmSync(temporary, { force: true });
     throw error;
   }
 }
 
 /** Removes the temporary file, PATH.NUMBER, of a process that was killed as it wrote one of `texts`. */
 export function removeTemporary(path: string, texts: (string | undefined)[]): void {
-  const target = fs.existsSync(path) ? fs.realpathSync(path) : path;
+  const target = realPath(path);
   const folder = dirname(target);
-  if (!fs.existsSync(folder) || !fs.statSync(folder).isDirectory()) return;
-  for (const name of fs.readdirSync(folder)) {
+  if (!existsSync(folder) || !statSync(folder).isDirectory()) return;
+  for (const name of readdirSync(folder)) {
     if (/^(.*)\.\d{5,10}$/.exec(name)?.[1] !== basename(target)) continue;
-    const written = fs.readFileSync(join(folder, name), "utf8");
-    if (texts.some((text) => text?.startsWith(written))) fs.unlinkSync(join(folder, name));
+    const written = readFileSync(join(folder, name), "utf8");
+    if (texts.some((text) => text?.startsWith(written))) unlinkSync(join(folder, name));
   }
 }
 
 /** Removes `folder` and its parents up to `last`, as long as they are empty. */
 export function removeEmpty(folder: string, last: string): void {
   try {
-    for (let each = folder; each.length >= last.length; each = dirname(each)) fs.rmdirSync(each);
+    for (let each = folder; each.length >= last.length; each = dirname(each)) rmdirSync(each);
   } catch {
     // It holds something, or is gone already.
   }

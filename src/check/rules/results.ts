@@ -3,7 +3,14 @@
 import { runInNewContext } from "node:vm";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import type { Observation } from "../findings.js";
-import { deeperThan, elements, fields, isObject, type JsonObject, tryParse } from "../json.js";
+import {
+  asList,
+  asObject,
+  isObject,
+  isTooDeep,
+  type JsonObject,
+  tryParse,
+} from "../../core/json.js";
 import { limits } from "../limits.js";
 import { clip, count, quote } from "../text.js";
 import type { Tool } from "../tool-list.js";
@@ -26,7 +33,7 @@ function textsBeyond(structured: unknown, texts: string[]): string[] {
   const isKnown = (value: unknown): boolean => wordsOf(value).every((word) => known.has(word));
   return texts.filter((text) => {
     const json = tryParse(text);
-    const isJson = json !== undefined && !deeperThan(limits.depth, json);
+    const isJson = json !== undefined && !isTooDeep(json);
     return !isKnown(text) && !(isJson && isKnown(json));
   });
 }
@@ -47,7 +54,7 @@ function misfit(schema: JsonObject, value: unknown): string | undefined {
 export function* observeResult(tool: Tool, result: JsonObject): Generator<Observation> {
   const name = clip(tool.name, 70);
   const { structuredContent: structured } = result;
-  const blocks = elements(result.content).map(fields);
+  const blocks = asList(result.content).map(asObject);
   const texts = blocks.map(({ text }) => text).filter((text) => typeof text === "string");
 
   const json = JSON.stringify(structured ?? "");
@@ -76,7 +83,7 @@ export function* observeResult(tool: Tool, result: JsonObject): Generator<Observ
 /** Judges the `params` of each question that a tool put to its user. We answered none of them. */
 export function* observeQuestions(tool: Tool, questions: JsonObject[]): Generator<Observation> {
   for (const { mode, message, requestedSchema } of questions) {
-    if (mode !== "url" && elements(fields(requestedSchema).required).length === 0) {
+    if (mode !== "url" && asList(asObject(requestedSchema).required).length === 0) {
       yield { id: "question-unasked", seen: `${clip(tool.name, 70)}: ${quote(message)}` };
     }
   }

@@ -1,6 +1,6 @@
 import { Ajv2020 } from "ajv/dist/2020.js";
 import type { Observation } from "../findings.js";
-import { elements, fields, isObject, type JsonObject } from "../json.js";
+import { asList, asObject, isObject, type JsonObject } from "../../core/json.js";
 import { clip, quote } from "../text.js";
 import type { Tool } from "../tool-list.js";
 
@@ -10,26 +10,26 @@ const ajv = new Ajv2020({ validateFormats: false, code: { optimize: false } });
 
 /** The schemas that say what a model may send. Conditions, such as `not` and `if`, do not. */
 function* children(schema: JsonObject, path: string): Generator<[unknown, string]> {
-  for (const [key, child] of Object.entries(fields(schema.properties)))
+  for (const [key, child] of Object.entries(asObject(schema.properties)))
     yield [child, `${path}.${clip(key, 70)}`];
   for (const keyword of ["$defs", "definitions", "patternProperties"]) {
-    for (const [key, child] of Object.entries(fields(schema[keyword]))) {
+    for (const [key, child] of Object.entries(asObject(schema[keyword]))) {
       yield [child, `${path}.${keyword}.${clip(key, 70)}`];
     }
   }
   for (const child of [schema.items, schema.prefixItems].flat()) yield [child, `${path}[]`];
   yield [schema.additionalProperties, `${path}.*`];
   for (const keyword of combinators) {
-    for (const child of elements(schema[keyword])) yield [child, path];
+    for (const child of asList(schema[keyword])) yield [child, path];
   }
 }
 
 /** A $ref has a rule of its own. */
 function isTyped(schema: unknown): boolean {
   if (!isObject(schema)) return schema === false;
-  const choices = elements(schema.anyOf ?? schema.oneOf);
+  const choices = asList(schema.anyOf ?? schema.oneOf);
   if (schema.type !== undefined || schema.$ref !== undefined) return true;
-  return (choices.length > 0 && choices.every(isTyped)) || elements(schema.allOf).some(isTyped);
+  return (choices.length > 0 && choices.every(isTyped)) || asList(schema.allOf).some(isTyped);
 }
 
 function* walk(schema: unknown, path: string, isRoot = false): Generator<Observation> {
@@ -44,7 +44,7 @@ function* walk(schema: unknown, path: string, isRoot = false): Generator<Observa
   ) {
     yield { id: "schema-format", seen: `${path}: ${quote(schema.format)}` };
   }
-  for (const [key, child] of Object.entries(fields(schema.properties))) {
+  for (const [key, child] of Object.entries(asObject(schema.properties))) {
     if (!isTyped(child)) yield { id: "schema-untyped", seen: `${path}.${clip(key, 70)}` };
     if (/^[\w-]{1,64}$/.test(key)) continue;
     // Anthropic's API takes dots, and is only known to refuse the names of top-level arguments.
@@ -60,7 +60,7 @@ function* walk(schema: unknown, path: string, isRoot = false): Generator<Observa
 
 export function* checkSchemas({ name, inputSchema, outputSchema }: Tool): Generator<Observation> {
   const tool = clip(name, 70);
-  const root = fields(inputSchema);
+  const root = asObject(inputSchema);
   const combinator = combinators.find((keyword) => keyword in root);
   if (root.type !== "object") {
     yield { id: "schema-root", seen: `${tool}: its type is ${quote(root.type)}` };
@@ -75,7 +75,7 @@ export function* checkSchemas({ name, inputSchema, outputSchema }: Tool): Genera
     yield { id: "schema-invalid", seen: `${tool}: ${clip(instancePath)} ${message}` };
   }
   yield* walk(root, tool, true);
-  const label = fields(outputSchema).$schema;
+  const label = asObject(outputSchema).$schema;
   if (label !== undefined && label !== dialect && label !== `${dialect}#`) {
     yield { id: "schema-dialect", seen: `${tool}: ${quote(label)}` };
   }

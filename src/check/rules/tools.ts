@@ -1,6 +1,6 @@
 import { maxToolNameLength, reservedServerNames } from "../../core/names.js";
 import type { Observation } from "../findings.js";
-import { fields } from "../json.js";
+import { asObject } from "../../core/json.js";
 import { clip, count, printable, quote } from "../text.js";
 import type { Tool } from "../tool-list.js";
 import { checkSchemas } from "./schemas.js";
@@ -72,8 +72,8 @@ function* checkDesign({
   const seen = clip(name, 70);
   if (typeof description !== "string" || !description.trim()) yield { id: "no-description", seen };
   yield* checkLength(seen, description);
-  const says = fields(annotations);
-  const takesKey = Object.keys(fields(fields(inputSchema).properties)).some((key) =>
+  const says = asObject(annotations);
+  const takesKey = Object.keys(asObject(asObject(inputSchema).properties)).some((key) =>
     keyArgument.test(key),
   );
   const isSilent = !hints.some((hint) => typeof says[hint] === "boolean");

@@ -4,7 +4,7 @@ import { request as secure } from "node:https";
 import { createParser } from "eventsource-parser";
 import { interruption } from "../../system/interrupt.js";
 import { Halt } from "../findings.js";
-import { fields, type JsonObject } from "../json.js";
+import { asObject, type JsonObject } from "../../core/json.js";
 import { type Language, languageOfHeaders } from "../language.js";
 import { quote } from "../text.js";
 import {
@@ -64,7 +64,7 @@ export class HttpWire implements Wire {
     const reply = await this.#post({ jsonrpc: "2.0", id: ++this.#lastId, method, params }, seconds);
     this.session ??= reply.headers["mcp-session-id"]?.toString();
     this.language ??= languageOfHeaders(reply.headers);
-    const { protocolVersion } = fields(reply.result);
+    const { protocolVersion } = asObject(reply.result);
     if (method === "initialize" && typeof protocolVersion === "string") {
       this.#legacyHeaders = { "mcp-protocol-version": protocolVersion };
       if (this.session) this.#legacyHeaders["mcp-session-id"] = this.session;
@@ -96,7 +96,7 @@ export class HttpWire implements Wire {
 
   #post(message: Message, seconds?: number): Promise<HttpReply> {
     const { _meta, uri, name = uri } = message.params ?? {};
-    const version = fields(_meta)[versionKey];
+    const version = asObject(_meta)[versionKey];
     const headers: Headers = {
       "content-type": "application/json",
       accept: "application/json, text/event-stream",

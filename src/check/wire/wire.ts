@@ -1,5 +1,12 @@
 import { Halt } from "../findings.js";
-import { deeperThan, fields, isObject, type JsonObject, tryParse } from "../json.js";
+import {
+  asObject,
+  isObject,
+  isTooDeep,
+  type JsonObject,
+  maxDepth,
+  tryParse,
+} from "../../core/json.js";
 import { limits } from "../limits.js";
 import { count, quote } from "../text.js";
 
@@ -47,7 +54,7 @@ export const versionKey = "io.modelcontextprotocol/protocolVersion";
 
 export function describe({ result, error, status, other }: Reply): string {
   const http = status && status !== 200 ? `HTTP ${status} with ` : "";
-  if (error) return `${http}error ${quote(fields(error).code)} ${quote(fields(error).message)}`;
+  if (error) return `${http}error ${quote(asObject(error).code)} ${quote(asObject(error).message)}`;
   if (result === undefined) return `${http}${other ?? "no result"}`;
   return `${http}the result ${quote(result)}`;
 }
@@ -70,7 +77,7 @@ export class Meter {
     if (this.#messages > limits.messages) throw flood(`over ${count(limits.messages, "message")}`);
     const value = tryParse(text);
     if (!isObject(value) || value.jsonrpc !== "2.0") return undefined;
-    if (deeperThan(limits.depth, value)) throw flood(`JSON over ${limits.depth} levels deep`);
+    if (isTooDeep(value)) throw flood(`JSON over ${maxDepth} levels deep`);
     const isMessage = typeof value.method === "string" || "result" in value || "error" in value;
     return isMessage ? (value as unknown as Message) : undefined;
   }

@@ -2,7 +2,7 @@
 import type { ElicitResult } from "@modelcontextprotocol/client";
 import type { Answerer } from "../../call/connect.js";
 import { type Pair, readValues } from "../../call/values.js";
-import { elements, fields, type JsonObject } from "../../check/json.js";
+import { asList, asObject, type JsonObject } from "../../core/json.js";
 import { InterruptedError, messageOf, oneOf } from "../../core/errors.js";
 import { closeFrame, type CommonFlags, isInteractive } from "../frame.js";
 import { askText, askYesNo } from "../prompts.js";
@@ -17,8 +17,14 @@ const accept = (content: JsonObject): ElicitResult =>
   ({ action: "accept", content }) as ElicitResult;
 
 async function askField(name: string, form: Form): Promise<JsonObject> {
-  const { title, description, type, enum: values, default: usual } = fields(form.properties[name]);
-  const choices = elements(values).map(String);
+  const {
+    title,
+    description,
+    type,
+    enum: values,
+    default: usual,
+  } = asObject(form.properties[name]);
+  const choices = asList(values).map(String);
   const label = printable(String(title ?? description ?? name));
   if (type === "boolean") return { [name]: await askYesNo(label, usual === true) };
   const read = (text: string): JsonObject => {
@@ -33,7 +39,10 @@ async function askField(name: string, form: Form): Promise<JsonObject> {
 }
 
 function defaultsOf({ properties }: Form): JsonObject {
-  const entries = Object.entries(properties).map(([name, field]) => [name, fields(field).default]);
+  const entries = Object.entries(properties).map(([name, field]) => [
+    name,
+    asObject(field).default,
+  ]);
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
 
@@ -55,7 +64,7 @@ async function fillIn(
   // A confirmation is a form with no field, or with one box to tick.
   if (
     names.length <= 1 &&
-    names.every((name) => fields(form.properties[name]).type === "boolean")
+    names.every((name) => asObject(form.properties[name]).type === "boolean")
   ) {
     const yes = accept(Object.fromEntries(names.map((name) => [name, true])));
     if (isInteractive(flags)) return (await askYesNo(message)) ? yes : { action: "decline" };

@@ -1,5 +1,5 @@
 import type { CallToolResult, ContentBlock, Progress } from "@modelcontextprotocol/client";
-import { tryParse } from "../../check/json.js";
+import { tryParse } from "../../core/json.js";
 import { printable, remark } from "../server-options.js";
 
 const bytesOf = (base64: string): string => `${Buffer.byteLength(base64, "base64")} bytes`;

@@ -1,5 +1,5 @@
 import { pairOf } from "../../call/values.js";
-import { isObject, type JsonObject, tryParse } from "../../check/json.js";
+import { isObject, type JsonObject, tryParse } from "../../core/json.js";
 import { call, type PreparedCall } from "../../commands/call.js";
 import { CommandError, InterruptedError, UsageError } from "../../core/errors.js";
 import { shellWord } from "../../core/text.js";

@@ -1,4 +1,4 @@
-import { isObject, tryParse } from "../../check/json.js";
+import { isObject, tryParse } from "../../core/json.js";
 import { ruleIds } from "../../check/rules/catalogue.js";
 import type { ToolCall } from "../../check/tool-list.js";
 import type { Endpoint } from "../../check/wire/http.js";

@@ -1,7 +1,7 @@
-import { commandLine } from "../../clients/claude-code.js";
 import { clients } from "../../clients/clients.js";
 import { snippet } from "../../clients/edit.js";
 import type { RegisterPlan } from "../../commands/register.js";
+import { commandLine } from "../../core/text.js";
 
 export const registerFields = ({ steps, notes }: RegisterPlan) => ({
   registrations: steps.map(({ registration }) => ({

@@ -1,5 +1,6 @@
 import type { Answers, StoreName } from "../../core/answers.js";
 import { inspectorVersion } from "../../core/inspector.js";
+import { jsonText } from "../../core/json.js";
 import { manifest } from "../../system/own-package.js";
 import { featurePackages } from "./features/select.js";
 import { isOnWorkers, workersScripts, wranglerNode } from "./workers.js";
@@ -100,5 +101,5 @@ function forNode(answers: Answers): object {
 /** The project's package.json, with its keys in the formatter's order. */
 export function packageJson(answers: Answers): string {
   const json = isOnWorkers(answers) ? forWorkers(answers) : forNode(answers);
-  return `${JSON.stringify(json, null, 2)}\n`;
+  return jsonText(json);
 }

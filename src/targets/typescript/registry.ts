@@ -1,6 +1,6 @@
 import { type Answers, hasDatabase } from "../../core/answers.js";
 import { UsageError } from "../../core/errors.js";
-import { parseObject } from "../../core/json.js";
+import { jsonText, parseObject } from "../../core/json.js";
 
 const schema = "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json";
 const maxDescription = 100;
@@ -68,5 +68,5 @@ export function serverJson(answers: Answers, manifestText: string): string {
       },
     ],
   };
-  return `${JSON.stringify(json, null, 2)}\n`;
+  return jsonText(json);
 }

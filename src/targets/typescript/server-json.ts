@@ -1,13 +1,12 @@
 // Changes to a server.json that exists. The project's build writes its settings there too.
 import { isDeepStrictEqual } from "node:util";
-import { isObject, parseObject } from "../../core/json.js";
+import { isObject, jsonText, parseObject } from "../../core/json.js";
 import { styledLike } from "../../core/text.js";
 import { mergeJson } from "../../project/merge.js";
 import type { Project } from "../../project/project.js";
 import type { Versions } from "../../project/sync.js";
 
 const path = "server.json";
-const print = (json: unknown): string => `${JSON.stringify(json, null, 2)}\n`;
 
 /** These lists merge by entry. Each entry is known by this field. */
 const keyFields: Record<string, string> = {
@@ -51,7 +50,7 @@ export async function mergeServerJson(
     conflicts.push(`keeps your ${keys.join(".")}; mcp-gen ${wish}`);
   });
   if (isDeepStrictEqual(merged, yours)) return { text: texts.yours, conflicts };
-  return { text: print(JSON.parse(JSON.stringify(merged), objectsAsLists)), conflicts };
+  return { text: jsonText(JSON.parse(JSON.stringify(merged), objectsAsLists)), conflicts };
 }
 
 export interface CredentialSetting {
@@ -73,6 +72,6 @@ export function listCredentials({ files }: Project, settings: CredentialSetting[
       .map((setting) => ({ ...setting, isSecret: true }));
     if (added.length === 0) continue;
     entry.environmentVariables = [...listed, ...added];
-    files.write(path, styledLike(text, print(json)));
+    files.write(path, styledLike(text, jsonText(json)));
   }
 }

@@ -1,5 +1,6 @@
+import { lineEndOf } from "../../../core/text.js";
 import type { Edit, Site, Span } from "./sites.js";
-import { lineEndOf, type Style } from "./style.js";
+import type { Style } from "./style.js";
 
 export const importLine = (names: string[], from: string, { quote }: Style): string =>
   `import { ${names.join(", ")} } from ${quote}${from}${quote}`;

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { lineEndOf } from "../../../core/text.js";
 import { readText } from "../../../system/files.js";
 import { detached } from "./files.js";
 import { declaredRange, readManifest } from "./project.js";
@@ -34,9 +35,6 @@ export function addClues(known: Clues, text: string): Clues {
   }
   return clues;
 }
-
-export const lineEndOf = (text: string): Style["eol"] =>
-  /\r?\n/.exec(text)?.[0] === "\r\n" ? "\r\n" : "\n";
 
 export function detectStyle(root: string, model: Source, clues: Clues): Style {
   const [first] = model.imports;
