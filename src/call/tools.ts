@@ -2,9 +2,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { CallToolResult, Client, Progress, Tool } from "@modelcontextprotocol/client";
 import { asList, asObject, type JsonObject, tryParse } from "../core/json.js";
 import { UsageError } from "../core/errors.js";
+import { CALL_READ_TOOL, SEARCH_TOOL } from "../core/tool-search.js";
 import { interruption } from "../system/interrupt.js";
 
-export const SEARCH_TOOL = "search_tools";
 const JOB_TOOL = "get_job";
 /** The SDK's client reports each question as progress, in words that the server never sent. */
 const SDK_ROUND = /^Fulfilling input required by '/;
@@ -19,7 +19,7 @@ export async function listTools(client: Client): Promise<Tool[]> {
 
 /** Tells our tool search from a tool that merely has its name. */
 export const hasToolSearch = (tools: Tool[]): boolean =>
-  [SEARCH_TOOL, "call_read_tool"].every((name) => tools.some((tool) => tool.name === name));
+  [SEARCH_TOOL, CALL_READ_TOOL].every((name) => tools.some((tool) => tool.name === name));
 
 function outputOf({ structuredContent, content: [first] }: CallToolResult): JsonObject {
   return asObject(structuredContent ?? (first?.type === "text" && tryParse(first.text)));

@@ -1,8 +1,8 @@
+import type { Transport } from "../core/answers.js";
 import { type Finding, toFindings } from "./findings.js";
 import type { Language } from "./language.js";
 import type { RuleId } from "./rules/catalogue.js";
 import { type Cost, listCost, observeTools } from "./rules/tools.js";
-import type { Transport } from "./sandbox.js";
 import type { Survey } from "./survey.js";
 import { clip, printable } from "./text.js";
 import type { Era } from "./tool-list.js";

@@ -2,16 +2,15 @@ import { randomBytes } from "node:crypto";
 import { get } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Transport } from "../core/answers.js";
 import { withScratchFolder } from "../system/files.js";
 import { interruption } from "../system/interrupt.js";
 import { freePort } from "../system/port.js";
 import { start } from "../system/process.js";
 import { end, keepTail } from "./child.js";
 
-export type Transport = "stdio" | "http";
-
 /** A generated server, in any language: it is known by its command and its settings alone. */
-export interface Project {
+export interface Runnable {
   cwd: string;
   /** The transport's name is added as the last argument. */
   command: string[];
@@ -50,7 +49,7 @@ const isListening = (url: URL): Promise<boolean> =>
 
 type Cleanups = (() => unknown)[];
 
-async function credentials({ auth, scopes }: Project, url: string, cleanups: Cleanups) {
+async function credentials({ auth, scopes }: Runnable, url: string, cleanups: Cleanups) {
   if (auth === "none") return {};
   if (auth === "login") {
     const { signIn, startProvider } = await import("./throwaway-login.js");
@@ -69,7 +68,11 @@ async function credentials({ auth, scopes }: Project, url: string, cleanups: Cle
   return { token: await issuer.token(url), env: { MCP_OAUTH_ISSUER: issuer.url } };
 }
 
-async function startHttp(project: Project, store: string, cleanups: Cleanups): Promise<HttpServer> {
+async function startHttp(
+  project: Runnable,
+  store: string,
+  cleanups: Cleanups,
+): Promise<HttpServer> {
   // PORT=0 will not do: the public URL, and with it a token's audience, must be known beforehand.
   const port = await freePort();
   const url = `http://127.0.0.1:${port}/mcp`;
@@ -114,13 +117,17 @@ async function startHttp(project: Project, store: string, cleanups: Cleanups): P
 }
 
 /** Runs `work`, and then leaves no process and no file behind. */
-export function inSandbox<T>(project: Project, work: (sandbox: Sandbox) => Promise<T>): Promise<T> {
+export function inSandbox<T>(
+  project: Runnable,
+  work: (sandbox: Sandbox) => Promise<T>,
+): Promise<T> {
   return withScratchFolder(async (folder) => {
     const cleanups: Cleanups = [];
     // A real file, so that SQLite's native driver is proven too.
     const storeUrl = project.store === "sqlite" ? `sqlite:${join(folder, "store.db")}` : "memory:";
     // A sign-in would leave records in a real store.
-    const onRealStore: Project = project.auth === "login" ? { ...project, auth: "token" } : project;
+    const onRealStore: Runnable =
+      project.auth === "login" ? { ...project, auth: "token" } : project;
     try {
       const result = await work({
         folder,

@@ -1,14 +1,15 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Transport } from "../core/answers.js";
 import { messageOf } from "../core/errors.js";
 import { inspectorVersion } from "../core/inspector.js";
 import { commandLine, shellWord } from "../core/text.js";
 import { type Inspector, startInspector } from "./inspector.js";
-import { type HttpServer, inSandbox, type Project, type Transport } from "./sandbox.js";
+import { type HttpServer, inSandbox, type Runnable } from "./sandbox.js";
 import { excerpt, printable } from "./text.js";
 import { differences, type Era, type Tool, type ToolCall } from "./tool-list.js";
 
-export interface SmokeOptions extends Project {
+export interface SmokeOptions extends Runnable {
   inspector: Promise<string> | string;
   /** The project's real store. It is opened once and given no record. */
   storeUrl?: string;

@@ -1,11 +1,12 @@
+import type { Transport } from "../core/answers.js";
 import { messageOf } from "../core/errors.js";
-import { inSandbox, type Project, type Sandbox, type Transport } from "./sandbox.js";
+import { inSandbox, type Runnable, type Sandbox } from "./sandbox.js";
 import { surveyHttp } from "./survey-http.js";
 import { surveyStdio } from "./survey-stdio.js";
 import type { Survey, SurveyOptions } from "./survey.js";
 
 async function overHttp(
-  project: Project,
+  project: Runnable,
   sandbox: Sandbox,
   options: SurveyOptions,
 ): Promise<Survey> {
@@ -25,7 +26,7 @@ async function overHttp(
 }
 
 /** Checks each transport of a generated project, on a throwaway store. */
-export function surveyProject(project: Project, options: SurveyOptions): Promise<Survey[]> {
+export function surveyProject(project: Runnable, options: SurveyOptions): Promise<Survey[]> {
   return inSandbox(project, (sandbox) => {
     const survey = (transport: Transport, index: number): Promise<Survey> => {
       const own = { ...options, call: index === 0 ? options.call : undefined };

@@ -1,8 +1,8 @@
+import type { Transport } from "../core/answers.js";
 import type { Agenda, Conversation } from "./conversation.js";
 import type { Observation } from "./findings.js";
 import type { Language } from "./language.js";
 import type { Patience } from "./limits.js";
-import type { Transport } from "./sandbox.js";
 import { differences, type Era, type Tool, type ToolCall } from "./tool-list.js";
 
 export interface SurveyOptions {

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import type { Transport } from "../core/answers.js";
 import type { ClientName, Scope } from "../core/client-names.js";
 import { UsageError } from "../core/errors.js";
 import { changeFile, type Change } from "../core/plan.js";
@@ -26,7 +27,7 @@ export interface Request extends Ownership {
 export interface Registration {
   client: ClientName;
   scope: Scope;
-  transport: Connection["transport"];
+  transport: Transport;
   name: string;
   file: string;
   status: Edit["status"];

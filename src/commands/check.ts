@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { fetchInspector } from "../check/inspector-cache.js";
 import { patience } from "../check/limits.js";
 import { type CheckReport, report, type ReportOptions } from "../check/report.js";
-import type { Project as Runnable } from "../check/sandbox.js";
+import type { Runnable } from "../check/sandbox.js";
 import { type SmokeReport, smokeTest } from "../check/smoke.js";
 import { surveyHttp } from "../check/survey-http.js";
 import { surveyProject } from "../check/survey-project.js";

@@ -1,10 +1,10 @@
-import { featureNames } from "../core/answers.js";
-import { envFileOf } from "../core/answers.js";
+import { envFileOf, featureNames, hasFeature } from "../core/answers.js";
 import { settingsOf } from "../core/api-spec.js";
 import { UsageError } from "../core/errors.js";
 import { itemName, maxToolNameLength, reservedToolNames } from "../core/names.js";
-import type { Project } from "../project/project.js";
+import { type Project, requireSameVersion } from "../project/project.js";
 import type { Plan } from "../core/plan.js";
+import { SEARCH_TOOLS, TOOL_SEARCH } from "../core/tool-search.js";
 import type { Effect } from "../core/tool-spec.js";
 import { additionsFrom, changedMembers, joined } from "../openapi/additions.js";
 import {
@@ -26,7 +26,8 @@ import { checkBaseUrl, listServers, mainServer, serverUrl } from "../openapi/ser
 import { getEnv } from "../project/env.js";
 import { interruption } from "../system/interrupt.js";
 import { targetOf } from "../targets/registry.js";
-import { addToolSearch, hasToolSearch, SEARCH_TOOLS, TOOL_SEARCH } from "./add-tool-search.js";
+import { addFeature } from "./add-feature.js";
+
 import { type EditOptions, editProject } from "./editing.js";
 
 export interface ImportOptions {
@@ -97,7 +98,7 @@ export async function importOpenApi(
     existing: [],
     skipped: [],
     tokens: 0,
-    toolSearch: hasToolSearch(project),
+    toolSearch: hasFeature(project.answers, TOOL_SEARCH),
     notes: [],
   };
   const { found, skipped: unreadable } = listOperations(document);
@@ -175,7 +176,10 @@ export async function importOpenApi(
   if (ask && !wantsSearch && fresh.length > 0 && isLargeList(listed)) {
     wantsSearch = await ask.toolSearch(listed);
   }
-  if (wantsSearch && !report.toolSearch) report.notes.push(...(await addToolSearch(project)));
+  if (wantsSearch && !report.toolSearch) {
+    requireSameVersion(project, ["--with", TOOL_SEARCH]);
+    report.notes.push(...(await addFeature(project, TOOL_SEARCH)));
+  }
   report.toolSearch = wantsSearch;
 
   const api = withRequiredCredentials(whole.api, listed);
@@ -286,7 +290,7 @@ export const importIntoProject = (
         `An import takes only --with ${TOOL_SEARCH}. Other features come with mcp-gen upgrade --with.`,
       );
     }
-    const hadSearch = hasToolSearch(project);
+    const hadSearch = hasFeature(project.answers, TOOL_SEARCH);
     const report = await importOpenApi(project, options, ask);
     interruption.throwIfAborted();
     const { install, build } = targetOf(project.answers).toolchain(project.answers).commands;

@@ -14,7 +14,7 @@ import {
   missingText,
   type Setting,
 } from "../clients/settings.js";
-import { envFileOf, transportsOf } from "../core/answers.js";
+import { envFileOf, type Transport, transportsOf } from "../core/answers.js";
 import type { ClientName, Scope } from "../core/client-names.js";
 import { UsageError } from "../core/errors.js";
 import { serverNameFrom } from "../core/names.js";
@@ -29,8 +29,6 @@ import { removeTemporary } from "../system/write.js";
 import { getEnv, setEnv } from "../project/env.js";
 import { realPath } from "../system/files.js";
 import { findForeign, manifests, targetOf } from "../targets/registry.js";
-
-export type Transport = Connection["transport"];
 
 export interface RegisterOptions {
   scope?: Scope;
@@ -164,7 +162,7 @@ export interface RegisterPlan {
 const scopeOf = (client: ClientName, { scope }: RegisterOptions): Scope =>
   scope ?? (clients[client].projectFile ? "project" : "user");
 
-/** The entry names the transport already. */
+/** Drops a leading "stdio", which the entry of a generated server has already. */
 const argumentsOf = ({ project }: Server, { args = [] }: RegisterOptions): string[] =>
   project && args[0] === "stdio" ? args.slice(1) : args;
 

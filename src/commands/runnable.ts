@@ -1,4 +1,4 @@
-import type { Project as Runnable } from "../check/sandbox.js";
+import type { Runnable } from "../check/sandbox.js";
 import { type Answers, transportsOf } from "../core/answers.js";
 import { loginTodo } from "../project/login.js";
 import type { Project } from "../project/project.js";

@@ -1,13 +1,14 @@
 import { oneOf, UsageError } from "./errors.js";
 
 export const languages = ["typescript", "go"] as const;
-export const platforms = ["node", "workers"] as const;
+const platforms = ["node", "workers"] as const;
 export const transportChoices = ["stdio", "http", "both"] as const;
 export const storeChoices = ["sqlite", "memory", "redis", "postgres"] as const;
 export const authChoices = ["token", "oauth", "login", "custom", "none"] as const;
 export const packageManagers = ["npm", "pnpm", "yarn", "bun"] as const;
 
 export type Language = (typeof languages)[number];
+export type Transport = "stdio" | "http";
 export type StoreName = (typeof storeChoices)[number];
 export type PackageManager = (typeof packageManagers)[number];
 
@@ -45,7 +46,7 @@ export interface Answers {
 
 export const defaultAnswers = { transport: "both", store: "sqlite", auth: "token" } as const;
 
-export const transportsOf = ({ transport }: Pick<Answers, "transport">): ("stdio" | "http")[] =>
+export const transportsOf = ({ transport }: Pick<Answers, "transport">): Transport[] =>
   transport === "both" ? ["stdio", "http"] : [transport];
 
 /** The file of this machine's secrets and settings. */
@@ -129,6 +130,9 @@ export function answersFrom(flags: AnswerFlags): Partial<Answers> {
   return answers;
 }
 
+export const hasFeature = ({ features }: Pick<Answers, "features">, name: string): boolean =>
+  features?.includes(name) ?? false;
+
 /** The values of `--with` and `--without`, as typed. Each may hold several names, with commas. */
 export interface FeatureFlags {
   with?: string[];
@@ -148,7 +152,7 @@ export function changeFeatures(before: string[] = [], flags: FeatureFlags): stri
 }
 
 /** Clients cut descriptions at 2 KB, and the runtime adds a few sentences to a tool's. */
-const maxDescriptionBytes = 1500;
+export const maxDescriptionBytes = 1500;
 
 export function checkDescription(text: string): string {
   if (Buffer.byteLength(text) <= maxDescriptionBytes) return text.trim();

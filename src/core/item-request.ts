@@ -1,5 +1,5 @@
 import { UsageError } from "./errors.js";
-import { toolName } from "./names.js";
+import { itemName, toolName } from "./names.js";
 import type { Effect, Field, Kind, ToolSpec } from "./tool-spec.js";
 
 /** What `add-tool`, `add-resource` and `add-prompt` were asked for. The name is as typed. */
@@ -26,7 +26,13 @@ export const words = (name: string): string => name.replaceAll("_", " ");
 export const sentence = (name: string): string =>
   `${name[0]!.toUpperCase()}${words(name).slice(1)}.`;
 
-export function refuseField(fields: Field[], name: string): void {
+export const textField = (name: string): Field => ({
+  name,
+  shape: { type: "string" },
+  optional: false,
+});
+
+function refuseField(fields: Field[], name: string): void {
   if (!fields.some((field) => field.name === name)) return;
   throw new UsageError(`--input: leave ${name} out; it is added where it is needed.`);
 }
@@ -44,6 +50,22 @@ export function toolSpecOf(request: ToolRequest, serverName: string): ToolSpec {
     input,
     output,
   };
+}
+
+/** The name of a handle type, the fields that it holds, and its `create` tool's description. */
+export function handleSpecOf(
+  request: ToolRequest,
+  serverName: string,
+): { name: string; fields: Field[]; description: string } {
+  if (request.output) {
+    throw new UsageError("--output does not apply to a handle. Give what it holds with --input.");
+  }
+  const name = itemName(request.name);
+  const fields = request.input?.length ? request.input : [textField("note")];
+  for (const added of ["idempotency_key", `${name}_id`]) refuseField(fields, added);
+  for (const verb of ["create", "get", "update"]) toolName(`${verb}_${name}`, serverName);
+  const description = `Create a new ${words(name)} and get its id. ${request.description ?? ""}`;
+  return { name, fields, description: description.trim() };
 }
 
 export const uriVariable = /\{\+?([A-Za-z]\w*)\}/g;

@@ -43,7 +43,7 @@ const compiled = new Map<string, Handlebars.TemplateDelegate>();
 /** Renders a template's text. Every name that it uses must be defined: pass null for "none". */
 export function render(template: string, data: object): string {
   if (!compiled.has(template)) {
-    // In the build, scripts/precompile.js has done this already.
+    // In dist/, `compile` only looks up what scripts/precompile.js compiled at build time.
     compiled.set(template, handlebars.compile(template, { noEscape: true, strict: true }));
   }
   return compiled.get(template)!(data);

@@ -71,7 +71,7 @@ export function catalogueOf(
         ...tool,
         ...about,
         renamedFrom: name === plain ? undefined : plain,
-        tokens: tokensOf(tool),
+        tokens: estimateTokens(tool),
       });
     } catch (error) {
       if (!(error instanceof Unimportable)) throw error;
@@ -92,7 +92,7 @@ export function catalogueOf(
 }
 
 /** The length of the tool's JSON in `tools/list`, at four characters a token. */
-function tokensOf({ spec, request }: ApiTool): number {
+function estimateTokens({ spec, request }: ApiTool): number {
   const frame = (spec.effect === "write" ? 440 : 190) + (request.picksFields ? 140 : 0);
   return Math.round(
     (frame + spec.name.length + spec.description.length + fieldsLength(spec.input)) / 4,

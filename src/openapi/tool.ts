@@ -1,3 +1,4 @@
+import { maxDescriptionBytes } from "../core/answers.js";
 import type { ApiTool, Binding, Location, RequestSpec, ValueSpec } from "../core/api-spec.js";
 import type { Effect, Field } from "../core/tool-spec.js";
 import { type Additions, setsHeader } from "./additions.js";
@@ -23,8 +24,6 @@ const EFFECTS = new Map<string, Effect>([
   ["DELETE", "idempotent"],
 ]);
 
-/** Clients cut a description at 2 KB, and the runtime adds the rule for idempotency keys. */
-const MAX_DESCRIPTION_BYTES = 1500;
 /** The length of `ctx.idempotencyKey`. */
 const KEY_LENGTH = 43;
 
@@ -111,7 +110,7 @@ export function toTool(
     showHeaders: declaredHeaders(document, operation),
   };
 
-  const about = (...parts: unknown[]) => prose(parts, MAX_DESCRIPTION_BYTES, "\n\n");
+  const about = (...parts: unknown[]) => prose(parts, maxDescriptionBytes, "\n\n");
   const description = about(
     node.deprecated === true ? "Deprecated." : undefined,
     about(readable(node.summary), readable(node.description)) ||

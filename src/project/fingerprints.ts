@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { plainText } from "../core/text.js";
 import type { Project } from "./project.js";
 
-/** A language's share in this. Without it, a formatter's changes count as the author's work. */
+/** What a language knows of its files. Without it, a formatter's changes count as edits. */
 export interface Layout {
   /** A source file in a form that no formatter changes; undefined if it does not parse. */
   withoutLayout?(path: string, text: string): string | undefined;
@@ -37,7 +37,7 @@ export function isUntouched(project: Project, path: string, layout: Layout = {})
   return expected === bareFingerprint(layout, path, text);
 }
 
-/** Makes each fingerprint of an exact text that we no longer have outlast a formatter. */
+/** Turns fingerprints of exact texts into ones that ignore layout, unless `starterText` has the text. */
 export function renewFingerprints(project: Project, layout: Layout): void {
   for (const path of Object.keys(project.fingerprints)) {
     if (!isUntouched(project, path) || originalOf(project, path, layout)) continue;

@@ -51,8 +51,21 @@ export function mergeRules(base: string, yours: string, ours: string): string {
   return [...added, ...y!.filter((line) => o!.includes(line) || !b!.includes(line))].join("\n");
 }
 
-/** Merges JSON by key. Where both changed a value, yours stays and `onConflict` hears of ours. */
+/** Merges JSON by key. Where both changed a value, yours stays and `conflicts` says so. */
 export function mergeJson(
+  base: unknown,
+  yours: unknown,
+  ours: unknown,
+): { merged: unknown; conflicts: string[] } {
+  const conflicts: string[] = [];
+  const merged = mergeValues(base, yours, ours, (path, value) => {
+    const wish = value === undefined ? "removes it" : `has ${JSON.stringify(value)}`;
+    conflicts.push(`keeps your ${path.join(".")}; mcp-gen ${wish}`);
+  });
+  return { merged, conflicts };
+}
+
+function mergeValues(
   base: unknown,
   yours: unknown,
   ours: unknown,
@@ -69,7 +82,7 @@ export function mergeJson(
       [...keys]
         .map((key) => [
           key,
-          mergeJson(b!.get(key), y!.get(key), o!.get(key), onConflict, [...path, key]),
+          mergeValues(b!.get(key), y!.get(key), o!.get(key), onConflict, [...path, key]),
         ])
         .filter(([, value]) => value !== undefined),
     );

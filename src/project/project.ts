@@ -8,6 +8,7 @@ import { type Change, isProjectPath, type Plan } from "../core/plan.js";
 import { styledLike } from "../core/text.js";
 import { isNewer } from "../core/version.js";
 import { listFiles } from "../system/files.js";
+import { manifest } from "../system/own-package.js";
 
 export const statePath = ".mcp-gen/project.json";
 // One file, so that no search, linter or test runner takes these texts for source.
@@ -95,6 +96,17 @@ export function requireRuntime({ version }: Project, since: string, what: string
   if (!isNewer(since, version)) return;
   throw new UsageError(
     `This project's runtime is at version ${version}, which is too old for ${what}. Run mcp-gen upgrade first.`,
+  );
+}
+
+/** For what writes runtime files, which must be of one version. `flags` go with `upgrade`. */
+export function requireSameVersion({ version }: Project, flags: string[] = []): void {
+  if (version === manifest.version) return;
+  const remedy = isNewer(version, manifest.version)
+    ? "Update mcp-gen"
+    : `Run ${["mcp-gen upgrade", ...flags].join(" ")}`;
+  throw new UsageError(
+    `This project is at version ${version} and this mcp-gen is ${manifest.version}. ${remedy} first.`,
   );
 }
 

@@ -33,7 +33,7 @@ export interface Versions {
   ours: string;
 }
 
-/** A language's share in an upgrade. */
+/** What an upgrade needs of a language. */
 export interface ManagedFiles {
   /** The text, by path, of every file that `upgrade` keeps current. */
   render(project: Project): Map<string, string>;

@@ -66,7 +66,7 @@ function undoOf(root: string, change: Change): Undo {
   };
 }
 
-// Not `readText`: these also meet what is no text file, which is then neither of the two.
+// Not `readText`, which throws on a folder or a binary file: here those simply do not match.
 function holds(path: string, text: string | undefined): boolean {
   if (!existsSync(path)) return text === undefined;
   return statSync(path).isFile() && readFileSync(path, "utf8") === text;

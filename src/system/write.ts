@@ -27,7 +27,7 @@ export function writeText(path: string, text: string, mode?: number): void {
   });
 }
 
-/** A project has hundreds of these. With nothing to keep or lose, none waits for the disk. */
+/** Skips fsync: a project has hundreds of new files, and a new file has no old text to lose. */
 function writeNew(path: string, text: string, mode?: number): void {
   const temporary = `${path}.${randomInt(1e9, 1e10)}`;
   try {

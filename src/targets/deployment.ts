@@ -3,18 +3,6 @@ import { type Answers, hasDatabase, type Language, type StoreName } from "../cor
 import { render } from "../core/render.js";
 import { readTemplate } from "../system/own-package.js";
 
-/** The lines of .env.example about the store. */
-export const storeUrlHelp: Record<StoreName, string> = {
-  memory: "# MCP_STORE_URL=memory:",
-  sqlite: "# Unset, it is a file in your data folder.\n# MCP_STORE_URL=sqlite:data/store.sqlite",
-  redis: `MCP_STORE_URL=redis://127.0.0.1:6379
-
-# The server refuses a Redis that can lose records: a retried write could then run twice. Give Redis
-# "appendonly yes", "appendfsync always" and "maxmemory-policy noeviction", or accept that risk:
-# MCP_STORE_ALLOW_LOSS=true`,
-  postgres: "MCP_STORE_URL=postgres://mcp:PASSWORD@127.0.0.1:5432/mcp",
-};
-
 /** The store as a container sees it. Compose fills in the password from .env. */
 const storeUrls: Record<StoreName, string> = {
   memory: "memory:",

@@ -1,7 +1,5 @@
 import type { RuleText } from "./rule-text.js";
 
-type Texts = Record<string, RuleText>;
-
 const goStateless = "Pass &mcp.StreamableHTTPOptions{Stateless: true} to NewStreamableHTTPHandler.";
 const csharpStateless =
   "Use WithHttpTransport(o => o.SessionMode = HttpServerSessionMode.Stateless).";
@@ -38,7 +36,7 @@ export const connectionRules = {
     title: "The tool list has no last page",
     fix: "Go on from the cursor that was sent, and leave nextCursor out of the last page.",
   },
-} satisfies Texts;
+} satisfies Record<string, RuleText>;
 
 export const eraRules = {
   "legacy-only": {
@@ -64,7 +62,7 @@ export const eraRules = {
     title: "The two eras list different tools",
     fix: "Register the tools in one function that serves both eras.",
   },
-} satisfies Texts;
+} satisfies Record<string, RuleText>;
 
 export const stdioRules = {
   "stdio-not-found": {
@@ -119,7 +117,7 @@ export const stdioRules = {
       csharp: "End on await host.RunAsync(), and let hosted services honour their stopping token.",
     },
   },
-} satisfies Texts;
+} satisfies Record<string, RuleText>;
 
 const metadataSdks = {
   typescript: "Use oauthMetadataResponse, and requireBearerAuth with resourceMetadataUrl.",
@@ -200,7 +198,7 @@ export const httpRules = {
     fix: "Make its resource the very URL that clients use, with the same path and last slash. Behind a proxy, check the public URL.",
     sdks: metadataSdks,
   },
-} satisfies Texts;
+} satisfies Record<string, RuleText>;
 
 export const errorRules = {
   "unknown-tool-code": {
@@ -223,4 +221,4 @@ export const errorRules = {
     title: "A request that lacks required _meta does not give error -32602",
     fix: "Send that code, over HTTP with status 400, when a modern request lacks its version or the client's capabilities.",
   },
-} satisfies Texts;
+} satisfies Record<string, RuleText>;

@@ -1,7 +1,5 @@
 import type { RuleText } from "./rule-text.js";
 
-type Texts = Record<string, RuleText>;
-
 const claude = ["Claude Code", "Claude Desktop"];
 
 export const portabilityRules = {
@@ -115,7 +113,7 @@ export const portabilityRules = {
         "Move to @modelcontextprotocol/server 2. fastmcp 4.20 adds the label itself: pass --ignore schema-dialect.",
     },
   },
-} satisfies Texts;
+} satisfies Record<string, RuleText>;
 
 export const designRules = {
   "no-description": {
@@ -150,7 +148,7 @@ export const designRules = {
     title: "The tool list takes much of a model's context",
     fix: "Trim the largest schemas and descriptions, or list fewer tools.",
   },
-} satisfies Texts;
+} satisfies Record<string, RuleText>;
 
 export const callRules = {
   "call-failed": {
@@ -201,4 +199,4 @@ export const callRules = {
     clients: ["Codex (with full access and no approvals)"],
     fix: "Give the form a required field, such as a boolean named confirm, and check its value.",
   },
-} satisfies Texts;
+} satisfies Record<string, RuleText>;

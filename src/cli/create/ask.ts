@@ -69,7 +69,7 @@ async function askDescription({ registryName }: Partial<Answers>): Promise<Parti
   return answersFrom({ description: await askText("What does it do?", question) });
 }
 
-/** Nothing stands for the database of compose.yaml. */
+/** An empty answer chooses the database that compose.yaml bundles. */
 async function askStoreUrl(store: StoreName): Promise<string | undefined> {
   const form = store === "redis" ? "redis://HOST:6379" : "postgres://USER:PASSWORD@HOST/DATABASE";
   const check = (text: string) => {

@@ -1,7 +1,8 @@
 import type { Prompt, Tool } from "@modelcontextprotocol/client";
-import { hasToolSearch, SEARCH_TOOL } from "../../call/tools.js";
+import { hasToolSearch } from "../../call/tools.js";
 import { propertiesOf, typesOf } from "../../call/values.js";
 import { list, type Offer } from "../../commands/list.js";
+import { SEARCH_TOOL } from "../../core/tool-search.js";
 import { finish } from "../frame.js";
 import type { ServerFlags } from "../server-flags.js";
 import { printable, serverOptions } from "../server-options.js";

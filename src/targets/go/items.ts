@@ -1,17 +1,18 @@
 // What add-tool, add-resource and add-prompt write.
 import { UsageError } from "../../core/errors.js";
 import {
+  handleSpecOf,
   type ItemRequest,
-  refuseField,
   type ResourceRequest,
   sentence,
+  textField,
   type ToolRequest,
   toolSpecOf,
   uriVariable,
   uriVariables,
   words,
 } from "../../core/item-request.js";
-import { itemName, toolName } from "../../core/names.js";
+import { itemName } from "../../core/names.js";
 import { render } from "../../core/render.js";
 import type { Effect, Field } from "../../core/tool-spec.js";
 import type { Project } from "../../project/project.js";
@@ -19,8 +20,16 @@ import { readTemplate } from "../../system/own-package.js";
 import type { AddedItem } from "../target.js";
 import { addFiles, sourcePath, testOf } from "./item-files.js";
 import { modulePath } from "./module.js";
-import { exportedName, goFields, goMap, goString, goStruct } from "./syntax.js";
-import { methodName, privateName, sampleOf } from "./syntax.js";
+import {
+  exportedName,
+  goFields,
+  goMap,
+  goString,
+  goStruct,
+  methodName,
+  privateName,
+  sampleOf,
+} from "./syntax.js";
 
 const advice: Record<Effect, string> = {
   read: "It runs on every call and must change nothing.",
@@ -28,8 +37,6 @@ const advice: Record<Effect, string> = {
   rerunnable: "It may run again after a crash: use the store, or pass kit.IdempotencyKey(ctx) on.",
   write: "It runs at most once per key. Return kit.Errorf only if nothing has happened yet.",
 };
-
-const textField = (name: string): Field => ({ name, shape: { type: "string" }, optional: false });
 
 const samples = (fields: Field[]): [string, unknown][] =>
   fields.filter(({ optional }) => !optional).map(({ name, shape }) => [name, sampleOf(shape)]);
@@ -53,14 +60,7 @@ function add(project: Project, kind: string, name: string, data: object): AddedI
 }
 
 function addHandle(project: Project, request: ToolRequest): AddedItem {
-  if (request.output) {
-    throw new UsageError("--output does not apply to a handle. Give what it holds with --input.");
-  }
-  const name = itemName(request.name);
-  const fields = request.input?.length ? request.input : [textField("note")];
-  for (const added of [`${name}_id`, "idempotency_key"]) refuseField(fields, added);
-  toolName(`update_${name}`, project.answers.serverName);
-  toolName(`get_${name}`, project.answers.serverName);
+  const { name, fields, description } = handleSpecOf(request, project.answers.serverName);
 
   const id = textField(`${name}_id`);
   const state = goFields([id, ...fields]).slice(1);
@@ -69,9 +69,7 @@ function addHandle(project: Project, request: ToolRequest): AddedItem {
   return add(project, "handle", name, {
     words: words(name),
     id: changes[0]!.name,
-    description: goString(
-      `Create a new ${words(name)} and get its id. ${request.description ?? ""}`.trim(),
-    ),
+    description: goString(description),
     state: goStruct(state),
     changes: goStruct(changes),
     assignments: state.map(({ name: field, type }, index) => ({

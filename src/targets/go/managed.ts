@@ -2,14 +2,14 @@ import { type Answers, hasDatabase, type StoreName, transportsOf } from "../../c
 import { render } from "../../core/render.js";
 import type { ManagedFiles } from "../../project/sync.js";
 import { listTemplates, readStatements, readTemplate } from "../../system/own-package.js";
-import { deploymentOf, storeUrlHelp } from "../deployment.js";
+import { deploymentOf } from "../deployment.js";
+import { type Conditions, isSelected, outputPath, templateData } from "../project-template.js";
 import { firstModulePath, inModule, mergeGoMod, modulePath, withoutUnneeded } from "./module.js";
 
 const folder = "go/project";
 const runtime = "internal/runtime/";
 
-/** A file whose path starts like this is only in projects that meet the condition. */
-const conditions: Record<string, (answers: Answers) => boolean> = {
+const conditions: Conditions = {
   [`${runtime}stdio/`]: ({ transport }) => transport !== "http",
   [`${runtime}web/`]: ({ transport }) => transport !== "stdio",
   [`${runtime}store/sqlite/`]: ({ store }) => store === "sqlite",
@@ -25,9 +25,6 @@ const backends: Partial<Record<StoreName, { schemes: string[]; statements: strin
 
 /** Written once. From then on they are the author's, or the go command's. */
 const isAuthors = (path: string): boolean => /^(internal\/tools\/|go\.sum$)/.test(path);
-
-// npm leaves files such as .gitignore out of a package, so templates spell the dot as "_".
-const outputPath = (template: string): string => template.replace(/\.hbs$/, "").replace(/^_/, ".");
 
 /** The expressions of cmd/server/main.go. */
 function wiring(answers: Answers): Record<string, string | null> {
@@ -52,26 +49,15 @@ function projectFiles(
   module: string,
   wanted: (path: string) => boolean,
 ): Map<string, string> {
-  const http = answers.transport !== "stdio";
   const data = {
-    ...answers,
+    ...templateData(answers),
     ...wiring(answers),
     id: answers.id ?? "",
-    stdio: answers.transport !== "http",
-    http,
-    token: http && answers.auth === "token",
-    oauth: http && answers.auth === "oauth",
-    storeUrlHelp: storeUrlHelp[answers.store],
-    database: hasDatabase(answers),
-    bundled: answers.ownDatabase ? null : answers.store,
   };
   const files = new Map<string, string>();
   for (const template of listTemplates(folder)) {
     const path = outputPath(template);
-    const selected = Object.entries(conditions).every(
-      ([start, condition]) => !path.startsWith(start) || condition(answers),
-    );
-    if (!selected || !wanted(path)) continue;
+    if (!isSelected(path, conditions, answers) || !wanted(path)) continue;
     const source = readTemplate(`${folder}/${template}`);
     let text = template.endsWith(".hbs") ? render(source, data) : source;
     if (path === "go.mod" || path === "go.sum") text = withoutUnneeded(text, answers);

@@ -40,8 +40,8 @@ export const inModule = (template: string, path: string): string =>
 const requirement = /^(?:require\s+|\s+)([^\s()]+)\s+(v\S+)(?=\s*(\/\/ indirect)?\s*$)/gm;
 const goVersion = /^go (\S+)$/m;
 
-/** Compares by numbers, as in 1.26.10 and v0.9.1. */
-export const isOlder = (version: string, than: string): boolean =>
+/** Unlike `isNewer`, this reads on after a hyphen, where a pseudo-version has its date. */
+const isOlder = (version: string, than: string): boolean =>
   version.localeCompare(than, "en", { numeric: true }) < 0;
 
 /** Raises versions to ours and adds what is new. `go mod tidy` takes out what is no longer used. */

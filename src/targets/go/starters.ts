@@ -2,14 +2,10 @@ import type { StarterSet } from "../../core/tool-list.js";
 import { isUntouched } from "../../project/fingerprints.js";
 import type { Project } from "../../project/project.js";
 import { listTemplates, readTemplate } from "../../system/own-package.js";
+import { smokeCalls } from "../starters.js";
 import type { SmokeCall } from "../target.js";
 import { addFiles, sourcePath } from "./item-files.js";
 import { inModule, modulePath } from "./module.js";
-
-const smokeCalls: Record<StarterSet, SmokeCall> = {
-  shop: { name: "search_orders", arguments: {} },
-  hello: { name: "hello", arguments: { name: "world" } },
-};
 
 export function addStarterSet(project: Project, name: StarterSet): void {
   const folder = `go/starters/${name}`;

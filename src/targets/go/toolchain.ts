@@ -1,8 +1,8 @@
 import { tmpdir } from "node:os";
 import type { Answers } from "../../core/answers.js";
 import { UsageError } from "../../core/errors.js";
+import { isNewer } from "../../core/version.js";
 import type { Toolchain } from "../target.js";
-import { isOlder } from "./module.js";
 
 const oldestGo = "1.26";
 const steps = { install: ["mod", "tidy"], build: ["build", "-o", "build/", "./cmd/server"] };
@@ -15,7 +15,7 @@ async function go(args: string[], cwd: string): Promise<{ ok: boolean; output: s
 async function checkInstalled(): Promise<void> {
   const { ok, output } = await go(["version"], tmpdir());
   const version = ok ? /\bgo(\d[\d.]*)/.exec(output)?.[1] : undefined;
-  if (version && !isOlder(version, oldestGo)) return;
+  if (version && !isNewer(oldestGo, version)) return;
   const found = version ? `this is Go ${version}` : "there is no working go on the PATH";
   throw new UsageError(
     `A Go project needs Go ${oldestGo} or later, and ${found}. Get it from https://go.dev/dl/, or pass --no-install. Nothing was written.`,

@@ -2,7 +2,7 @@ import { UsageError } from "../../core/errors.js";
 import type { Project } from "../../project/project.js";
 import type { AddedItem, Target } from "../target.js";
 import { itemFolders, listExports } from "./exports.js";
-import { checkFeatures, optionalFeatures } from "./features/select.js";
+import { optionalFeatures } from "./features/select.js";
 import { filesOfItem, filesUsing, ownerOfUri, ownersOf } from "./item-files.js";
 import { addItem, type Item } from "./items.js";
 import { authorsFiles } from "./managed.js";
@@ -27,7 +27,6 @@ export const typescript: Target = {
   features: optionalFeatures,
   checkAnswers(answers) {
     if (answers.module) throw new UsageError("--module goes with --language go.");
-    checkFeatures(answers);
   },
   managed,
   authorsFiles,
@@ -62,9 +61,6 @@ export const typescript: Target = {
 export const workers: Target = {
   ...typescript,
   label: "Workers",
-  checkAnswers(answers) {
-    checkFeatures(answers);
-    checkWorkersAnswers(answers);
-  },
+  checkAnswers: checkWorkersAnswers,
   bundle: undefined,
 };

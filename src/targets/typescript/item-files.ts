@@ -72,7 +72,7 @@ export function removeFiles(project: Project, paths: string[]): string[] {
 }
 
 /** The text of each of the user's source files and tests that is on disk and still in the draft. */
-function usersSources({ root, files }: Project): [string, string][] {
+function authorsSources({ root, files }: Project): [string, string][] {
   return ["src", "test"]
     .flatMap((folder) => listFiles(root, folder))
     .filter((path) => /\.[cm]?[jt]sx?$/.test(path) && !path.startsWith("src/runtime/"))
@@ -91,13 +91,13 @@ function imports(
 }
 
 export const importsPackage = (project: Project, name: string): boolean =>
-  usersSources(project).some((file) =>
+  authorsSources(project).some((file) =>
     imports(file, [name], (source) => `${source}/`.startsWith(`${name}/`)),
   );
 
 /** The files that import one of `paths`, and those that mention one of `names`. */
 export function filesUsing(project: Project, paths: string[], names: string[]) {
-  const sources = usersSources(project);
+  const sources = authorsSources(project);
   const stems = paths.map((path) => posix.basename(path, ".ts"));
   const leadsThere = (from: string) => (source: string) =>
     source.startsWith(".") &&

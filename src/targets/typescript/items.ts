@@ -63,20 +63,8 @@ const advice: Record<Effect, string> = {
 
 export const takesKey = (effect: Effect): boolean => effect === "write" || effect === "rerunnable";
 
-export interface ToolCode {
-  /** Lines to put after the usual imports. */
-  imports?: string;
-  /** The statements of `async run(input, ctx)`. */
-  body?: string;
-  /** False leaves its own test file out. */
-  tested?: boolean;
-}
-
-/** A tool and its test. Without a `body` it gets a placeholder that throws `NotWritten`. */
-export async function toolItem(
-  spec: ToolSpec,
-  { imports, body, tested }: ToolCode = {},
-): Promise<Item> {
+/** A tool and its test. Its body is a placeholder that throws `NotWritten`. */
+export async function toolItem(spec: ToolSpec): Promise<Item> {
   const keyed = takesKey(spec.effect);
   const result = spec.output ? sampleObject(spec.output) : "Text for the model.";
   const sample = { ...sampleObject(spec.input), ...(keyed && { idempotency_key: "test-key-1" }) };
@@ -87,16 +75,15 @@ export async function toolItem(
     longRunning: Boolean(spec.longRunning),
     input: zodObject(spec.input),
     output: spec.output ? zodObject(spec.output) : null,
-    imports: imports ?? null,
-    body: body ?? null,
-    isPlaceholder: body === undefined,
+    imports: null,
+    isPlaceholder: true,
     advice: advice[spec.effect],
-    example: body === undefined ? await formatComment(`return ${literal(result)};`) : [],
+    example: await formatComment(`return ${literal(result)};`),
     keyed,
     sample: literal(sample),
     expected: literal(spec.longRunning ? { status: "completed", result } : result),
   };
-  return renderItem("tool", "src/tools", data, { tested });
+  return renderItem("tool", "src/tools", data);
 }
 
 /** Whether a new tool of this name would collide with anything. */

@@ -1,7 +1,7 @@
-import { type Answers, envFileOf, hasDatabase } from "../../core/answers.js";
+import { type Answers, envFileOf, hasDatabase, hasFeature } from "../../core/answers.js";
 import { render } from "../../core/render.js";
 import { listTemplates, readTemplate } from "../../system/own-package.js";
-import { storeUrlHelp } from "../deployment.js";
+import { type Conditions, isSelected, outputPath, templateData } from "../project-template.js";
 import { deploymentFiles } from "./deployment.js";
 import { featureSettings, isOfOtherFeature, listFeatures } from "./features/select.js";
 import { packageJson } from "./manifest.js";
@@ -28,8 +28,7 @@ const onlyOnNode = [
   ".env.example",
 ];
 
-/** A file whose path starts like this is only in projects that meet the condition. */
-const conditions: Record<string, (answers: Answers) => boolean> = {
+const conditions: Conditions = {
   "src/runtime/hosts/node/stdio/": ({ transport }) => transport !== "http",
   "src/runtime/http/": ({ transport }) => transport !== "stdio",
   "src/runtime/hosts/node/http/": ({ transport }) => transport !== "stdio",
@@ -46,13 +45,9 @@ const conditions: Record<string, (answers: Answers) => boolean> = {
   ".yarnrc.yml": ({ packageManager }) => packageManager === "yarn",
 };
 
-/** Written once, and the user's from then on. */
-const isUsers = (path: string): boolean =>
+/** Written once, and the author's from then on. */
+const isAuthors = (path: string): boolean =>
   /^src\/(config\.ts|server\.ts|services\.ts|tools\/|resources\/|prompts\/)/.test(path);
-
-// npm leaves files such as .gitignore out of a package, so templates spell the dot as "_".
-const outputPath = (template: string): string =>
-  template.replace(/\.hbs$/, "").replace(/(^|\/)_/g, "$1.");
 
 /** The source of the settings that the answers imply. */
 function defaults({ transport, store, auth }: Answers): string {
@@ -75,30 +70,19 @@ function templatesByPath(answers: Answers): Map<string, string> {
 }
 
 function projectFiles(answers: Answers, wanted: (path: string) => boolean): Map<string, string> {
-  const http = answers.transport !== "stdio";
   const data = {
-    ...answers,
-    stdio: answers.transport !== "http",
-    http,
-    token: http && answers.auth === "token",
-    oauth: http && answers.auth === "oauth",
-    login: http && answers.auth === "login",
+    ...templateData(answers),
     workers: isOnWorkers(answers),
     envFile: envFileOf(answers),
     id: answers.id ?? null,
-    storeUrlHelp: storeUrlHelp[answers.store],
-    database: hasDatabase(answers),
-    bundled: answers.ownDatabase ? null : answers.store,
     defaults: defaults(answers),
-    views: answers.features?.includes("views") ?? false,
+    views: hasFeature(answers, "views"),
     featureSettings: featureSettings(answers),
   };
   const files = new Map<string, string>();
   for (const [path, template] of templatesByPath(answers)) {
-    const selected = Object.entries(conditions).every(
-      ([start, condition]) => !path.startsWith(start) || condition(answers),
-    );
-    if (!selected || isOfOtherFeature(path, answers) || !wanted(path)) continue;
+    if (!isSelected(path, conditions, answers) || isOfOtherFeature(path, answers) || !wanted(path))
+      continue;
     const text = readTemplate(template);
     files.set(path, template.endsWith(".hbs") ? render(text, data) : text);
   }
@@ -112,7 +96,7 @@ export function managedFiles(
   answers: Answers,
   manifest = packageJson(answers),
 ): Map<string, string> {
-  const files = projectFiles(answers, (path) => !isUsers(path));
+  const files = projectFiles(answers, (path) => !isAuthors(path));
   files.set("package.json", packageJson(answers));
   for (const [path, text] of deploymentFiles(answers)) files.set(path, text);
   if (answers.registryName) files.set("server.json", serverJson(answers, manifest));
@@ -121,4 +105,4 @@ export function managedFiles(
 
 /** The files that are written once, and are the author's from then on. */
 export const authorsFiles = (answers: Answers): Map<string, string> =>
-  projectFiles(answers, isUsers).set(serverPath, serverFile(answers));
+  projectFiles(answers, isAuthors).set(serverPath, serverFile(answers));

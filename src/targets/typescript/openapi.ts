@@ -6,11 +6,11 @@ import {
   settingsOf,
 } from "../../core/api-spec.js";
 import { UsageError } from "../../core/errors.js";
-import type { Project } from "../../project/project.js";
+import { type Project, requireSameVersion } from "../../project/project.js";
 import { literal, render } from "../../core/render.js";
 import { plainText, styledLike } from "../../core/text.js";
 import type { ApiFile } from "../../openapi/destination.js";
-import { manifest, readTemplate } from "../../system/own-package.js";
+import { readTemplate } from "../../system/own-package.js";
 import { getEnv } from "../../project/env.js";
 import { type ApiSource, readApiSource } from "./api-file.js";
 import { formatSource } from "./format.js";
@@ -76,7 +76,7 @@ export async function extendApiFile(
   api: ApiSpec,
   members: string[],
 ): Promise<void> {
-  checkVersion(project);
+  requireSameVersion(project);
   const path = apiPath(api.name);
   const before = project.files.read(path)!;
   const source = sourceOf(project, path)!;
@@ -121,8 +121,8 @@ export function lackingFor(
 
 /** Adds the tools, one file that tests them all, and what is missing of the API's own files. */
 export async function addApiTools(project: Project, api: ApiSpec, tools: ApiTool[]): Promise<void> {
+  requireSameVersion(project);
   await addUpstream(project);
-  checkVersion(project);
   await addApiFile(project, api);
   listSettings(project, api);
   // The formatter works on other threads; in batches, its memory stays small.
@@ -131,14 +131,6 @@ export async function addApiTools(project: Project, api: ApiSpec, tools: ApiTool
     for (const item of await Promise.all(items)) addItem(project, item);
   }
   await addTest(project, api, tools);
-}
-
-/** New code may call what an older src/runtime/upstream lacks. */
-function checkVersion(project: Project): void {
-  if (project.version === manifest.version) return;
-  throw new UsageError(
-    `This project is at version ${project.version} and this mcp-gen is ${manifest.version}. Run mcp-gen upgrade before you import, or update mcp-gen if it is the older.`,
-  );
 }
 
 function apiToolItem(api: ApiSpec, tool: ApiTool) {

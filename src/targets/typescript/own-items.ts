@@ -1,35 +1,26 @@
-import { UsageError } from "../../core/errors.js";
 import {
+  handleSpecOf,
   type ItemRequest,
-  refuseField,
   type ResourceRequest,
   sentence,
+  textField,
   type ToolRequest,
   toolSpecOf,
   uriVariable,
   uriVariables,
   words,
 } from "../../core/item-request.js";
-import { itemName, toolName } from "../../core/names.js";
+import { itemName } from "../../core/names.js";
 import { literal } from "../../core/render.js";
-import type { Field } from "../../core/tool-spec.js";
 import { formatComment } from "./format.js";
 import { identifier } from "./identifiers.js";
 import { type Item, renderItem, toolItem } from "./items.js";
 import { propertyKey, sampleObject, sampleValue, zodObject } from "./zod.js";
 
-const textField = (name: string): Field => ({ name, shape: { type: "string" }, optional: false });
-
 function handleItem(request: ToolRequest, serverName: string): Promise<Item> {
-  if (request.output) {
-    throw new UsageError("--output does not apply to a handle. Give what it holds with --input.");
-  }
-  const name = itemName(request.name);
-  const fields = request.input?.length ? request.input : [textField("note")];
-  const id = `${name}_id`;
-  refuseField(fields, id);
+  const { name, fields, description } = handleSpecOf(request, serverName);
   const [create, get, update] = ["create", "get", "update"].map((verb) => {
-    const tool = toolName(`${verb}_${name}`, serverName);
+    const tool = `${verb}_${name}`;
     return { name: tool, variable: identifier(tool) };
   });
   const first = fields[0]!;
@@ -39,8 +30,8 @@ function handleItem(request: ToolRequest, serverName: string): Promise<Item> {
   const data = {
     name,
     words: words(name),
-    id,
-    description: `Create a new ${words(name)} and get its id. ${request.description ?? ""}`.trim(),
+    id: `${name}_id`,
+    description,
     schema: zodObject(fields),
     sample: literal(sampleObject(fields)),
     changed: literal(changed),
@@ -54,7 +45,6 @@ function handleItem(request: ToolRequest, serverName: string): Promise<Item> {
 
 export function ownToolItem(request: ToolRequest, serverName: string): Promise<Item> {
   if (request.kind !== "handle") return toolItem(toolSpecOf(request, serverName));
-  refuseField(request.input ?? [], "idempotency_key");
   return handleItem(request, serverName);
 }
 
@@ -69,7 +59,6 @@ export function resourceItem(request: ResourceRequest): Promise<Item> {
     description: request.description || sentence(name),
     variables: variables[0] ? zodObject(variables.map(textField)) : null,
     example: uri.replace(uriVariable, "example"),
-    isPlaceholder: true,
   });
 }
 
@@ -91,7 +80,6 @@ export async function promptItem(request: ItemRequest): Promise<Item> {
   return renderItem("prompt", "src/prompts", {
     name,
     description,
-    isPlaceholder: true,
     input: fields[0] ? zodObject(fields) : null,
     example: await formatComment(`return ${message};`),
     sample: literal(Object.fromEntries(sample.map(([key, value]) => [key, asText(value)]))),

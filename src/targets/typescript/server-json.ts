@@ -44,11 +44,7 @@ export async function mergeServerJson(
   for (const key of base.packages?.npm ? ["identifier", "version"] : []) {
     base.packages.npm[key] = yours.packages?.npm?.[key];
   }
-  const conflicts: string[] = [];
-  const merged = mergeJson(base, yours, ours, (keys, value) => {
-    const wish = value === undefined ? "removes it" : `has ${JSON.stringify(value)}`;
-    conflicts.push(`keeps your ${keys.join(".")}; mcp-gen ${wish}`);
-  });
+  const { merged, conflicts } = mergeJson(base, yours, ours);
   if (isDeepStrictEqual(merged, yours)) return { text: texts.yours, conflicts };
   return { text: jsonText(JSON.parse(JSON.stringify(merged), objectsAsLists)), conflicts };
 }

@@ -1,17 +1,15 @@
+import { hasFeature } from "../../core/answers.js";
 import { isUntouched } from "../../project/fingerprints.js";
 import type { Project } from "../../project/project.js";
 import type { StarterSet } from "../../core/tool-list.js";
+import { CALL_READ_TOOL, TOOL_SEARCH } from "../../core/tool-search.js";
 import { listTemplates, readTemplate } from "../../system/own-package.js";
+import { smokeCalls } from "../starters.js";
 import type { SmokeCall } from "../target.js";
 import { itemFolders, listExports } from "./exports.js";
 import { fileStem } from "./identifiers.js";
 import { addItem, exportLine, namedAfter } from "./items.js";
 import { withoutLayout } from "./syntax.js";
-
-const smokeCalls: Record<StarterSet, SmokeCall> = {
-  shop: { name: "search_orders", arguments: {} },
-  hello: { name: "hello", arguments: { name: "world" } },
-};
 
 function templatesOf(set: string): Map<string, string> {
   const folder = `typescript/starters/${set}`;
@@ -32,7 +30,7 @@ export function starterText({ sets }: Project, path: string): string | undefined
 }
 
 export function addStarterSet(project: Project, name: StarterSet): void {
-  const files = starterFiles(name, project.answers.features?.includes("views") ?? false);
+  const files = starterFiles(name, hasFeature(project.answers, "views"));
   const exports = new Map(
     [...files.keys()]
       .filter((path) => itemFolders.some((folder) => path.startsWith(`${folder}/`)))
@@ -54,6 +52,6 @@ export function smokeCall(project: Project): SmokeCall | undefined {
     );
   })?.[1];
   // The Inspector calls only what is listed, and tool search lists none of the starters' tools.
-  const isUnlisted = call && project.answers.features?.includes("tool-search");
-  return isUnlisted ? { name: "call_read_tool", arguments: { ...call } } : call;
+  const isUnlisted = call && hasFeature(project.answers, TOOL_SEARCH);
+  return isUnlisted ? { name: CALL_READ_TOOL, arguments: { ...call } } : call;
 }

@@ -1,10 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import { UsageError } from "../../core/errors.js";
 import { parseObject } from "../../core/json.js";
 import { mergeJson, mergeRules } from "../../project/merge.js";
 import { type Project, readPristine } from "../../project/project.js";
 import { type ManagedFiles, syncManaged, type Versions } from "../../project/sync.js";
-import { manifest } from "../../system/own-package.js";
 import { formatSource, reformat } from "./format.js";
 import { importsPackage } from "./item-files.js";
 import { managedFiles } from "./managed.js";
@@ -17,7 +15,6 @@ async function mergeManifest(
   project: Project,
   texts: Versions,
 ): Promise<{ text: string; conflicts: string[] }> {
-  const conflicts: string[] = [];
   const path = "package.json";
   const [base, yours, ours] = [texts.base ?? "{}", texts.yours, texts.ours].map((text) =>
     parseObject(path, text),
@@ -32,10 +29,7 @@ async function mergeManifest(
         delete base![group][name];
     }
   }
-  const merged = mergeJson(base, yours, ours, (keys, value) => {
-    const wish = value === undefined ? "removes it" : `has ${JSON.stringify(value)}`;
-    conflicts.push(`keeps your ${keys.join(".")}; mcp-gen ${wish}`);
-  });
+  const { merged, conflicts } = mergeJson(base, yours, ours);
   if (isDeepStrictEqual(merged, yours)) return { text: texts.yours, conflicts };
   const json = merged as Record<string, object>;
   if (Object.keys(json.dependencies!).length === 0) delete json.dependencies;
@@ -65,11 +59,6 @@ export const managed: ManagedFiles = {
 /** Adds the part of the runtime that imported tools call. From then on `upgrade` keeps it current. */
 export async function addUpstream(project: Project): Promise<void> {
   if (project.answers.openapi) return;
-  if (project.version !== manifest.version) {
-    throw new UsageError(
-      `An import adds to the runtime, which is at version ${project.version}, and this mcp-gen is ${manifest.version}. Run mcp-gen upgrade first, or update mcp-gen if it is the older.`,
-    );
-  }
   project.answers.openapi = true;
   // AGENTS.md now names src/apis. An edited one waits for `upgrade`, which can report a conflict.
   const isUnedited = project.files.read("AGENTS.md") === readPristine(project).get("AGENTS.md");

@@ -5,8 +5,6 @@ export interface Feature {
   name: string;
   /** For a feature that another answer implies, such as an auth. Without this, `--with` selects it. */
   selectedBy?(answers: Answers): boolean;
-  /** Why the feature cannot work with these answers, and what to do, if it cannot. */
-  refusal?(answers: Answers): string | undefined;
   /** Its folders or files in the project template, such as "src/runtime/login/". */
   paths: string[];
   /** Names only: the versions are those in the generator's package.json. */

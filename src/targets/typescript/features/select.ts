@@ -1,24 +1,16 @@
 // What the features that a project's answers select add to its files.
-import type { Answers } from "../../../core/answers.js";
-import { UsageError } from "../../../core/errors.js";
+import { type Answers, hasFeature } from "../../../core/answers.js";
 import type { Feature } from "./feature.js";
 import { features } from "./index.js";
 
 const selected = (answers: Answers): Feature[] =>
   features.filter(({ name, selectedBy }) =>
-    selectedBy ? selectedBy(answers) : answers.features?.includes(name),
+    selectedBy ? selectedBy(answers) : hasFeature(answers, name),
   );
 
 /** The names that `--with` takes. */
 export const optionalFeatures = (): string[] =>
   features.filter(({ selectedBy }) => !selectedBy).map(({ name }) => name);
-
-export function checkFeatures(answers: Answers): void {
-  for (const feature of selected(answers)) {
-    const reason = feature.refusal?.(answers);
-    if (reason) throw new UsageError(reason);
-  }
-}
 
 /** Whether a path of the project template belongs to features, none of which is selected. */
 export function isOfOtherFeature(path: string, answers: Answers): boolean {

@@ -1,7 +1,8 @@
+import { TOOL_SEARCH } from "../../../core/tool-search.js";
 import type { Feature } from "./feature.js";
 
 export const toolSearch: Feature = {
-  name: "tool-search",
+  name: TOOL_SEARCH,
   paths: ["src/runtime/tool-search/"],
   dependencies: ["minisearch", "stemmer"],
   runtimeExport: { name: "toolSearch", from: "./tool-search/index.js" },

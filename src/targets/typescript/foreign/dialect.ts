@@ -1,6 +1,12 @@
 import { UsageError } from "../../../core/errors.js";
 import { isFastMcp } from "./bindings.js";
-import { cannotResolve, declaredRange, hasPackage, isOlder, readManifest } from "./project.js";
+import {
+  cannotResolve,
+  declaredRange,
+  hasPackage,
+  isPackageBelow,
+  readManifest,
+} from "./project.js";
 import { type SdkMajor, sdkMajorOf, sdkPackages } from "./source.js";
 import type { Style } from "./style.js";
 
@@ -33,9 +39,9 @@ export function dialectOf(
   ownZodImport: string | undefined,
 ): Dialect {
   const manifest = readManifest(root);
-  const isOnV2 = module === "mcp-handler" && !isOlder(root, module, 2, 0);
+  const isOnV2 = module === "mcp-handler" && !isPackageBelow(root, module, 2, 0);
   const sdk = sdkMajorOf(module) ?? (isOnV2 ? 2 : 1);
-  if (framework === "register" && sdk === 1 && isOlder(root, sdkPackages[1], 1, 13)) {
+  if (framework === "register" && sdk === 1 && isPackageBelow(root, sdkPackages[1], 1, 13)) {
     throw new UsageError(
       `The new tool needs registerTool, and this project's ${sdkPackages[1]} is too old for it. Update that package to 1.13 or later, and try again.`,
     );
@@ -43,9 +49,9 @@ export function dialectOf(
 
   const hasZod = Boolean(ownZodImport ?? declaredRange(manifest, "zod"));
   const zodIsAtLeast = (minor: number) =>
-    hasZod && !isOlder(root, "zod", 4, minor) && !ownZodImport?.includes("zod/v3");
+    hasZod && !isPackageBelow(root, "zod", 4, minor) && !ownZodImport?.includes("zod/v3");
   // Since 1.21, SDK v1 exports a JSON Schema validator, though McpServer takes only zod.
-  const sdkValidates = framework === "handlers" && !isOlder(root, sdkPackages[1], 1, 21);
+  const sdkValidates = framework === "handlers" && !isPackageBelow(root, sdkPackages[1], 1, 21);
   const usesZod = sdk === 2 ? zodIsAtLeast(2) : zodIsAtLeast(0) || !sdkValidates;
   if (usesZod && !hasZod && cannotResolve(root, "zod")) {
     throw new UsageError(
@@ -53,7 +59,7 @@ export function dialectOf(
     );
   }
   const fastMcpIsOlder = (major: number, minor: number) =>
-    isFastMcp(module) && isOlder(root, module, major, minor);
+    isFastMcp(module) && isPackageBelow(root, module, major, minor);
   return {
     framework,
     sdk,

@@ -38,7 +38,7 @@ export const cannotResolve = (root: string, name: string): boolean =>
   (existsSync(join(root, "node_modules")) || Boolean(findUp(["pnpm-lock.yaml", ".pnp.cjs"], root)));
 
 /** Whether the version of a package that the project will run is below `major.minor`. */
-export function isOlder(root: string, name: string, major: number, minor: number): boolean {
+export function isPackageBelow(root: string, name: string, major: number, minor: number): boolean {
   const path = join("node_modules", name, "package.json");
   const holder = findUp(path, root);
   const version: string = holder

@@ -107,7 +107,7 @@ export async function toolFile(
   const hints = {
     readOnlyHint: spec.effect === "read",
     idempotentHint: !write,
-    // False would promise that it only adds, which no kind says.
+    // `destructiveHint: false` promises a purely additive write, and we cannot know that.
     destructiveHint: spec.effect !== "read",
   };
   const facts = {

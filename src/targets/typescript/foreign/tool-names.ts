@@ -1,5 +1,6 @@
 import type { Node } from "@babel/types";
 import { snakeCase } from "../../../core/names.js";
+import { literalText } from "../syntax.js";
 import { detached, readEach } from "./files.js";
 import { bare, lastName, type Source, walk } from "./source.js";
 
@@ -68,12 +69,7 @@ export function findToolNames(source: Source): ToolNames {
   return found;
 }
 
-function stringOf(expression: Node): string | undefined {
-  const node = bare(expression);
-  if (node.type === "StringLiteral") return node.value;
-  const isPlain = node.type === "TemplateLiteral" && node.expressions.length === 0;
-  return isPlain ? node.quasis[0]!.value.raw : undefined;
-}
+const stringOf = (expression: Node): string | undefined => literalText(bare(expression));
 
 /** `KEY = "value"`, `KEY: string = "value"` and `key: "value"`. */
 const namedString = /(?<![\w$])([\w$]+)["']?\s*(?::\s*\w+\s*=|[:=])\s*["'`]([\w.-]{1,128})["'`]/g;

@@ -1,4 +1,4 @@
-import type { Answers } from "../../../core/answers.js";
+import { type Answers, hasFeature } from "../../../core/answers.js";
 import { UsageError } from "../../../core/errors.js";
 import type { Project } from "../../../project/project.js";
 import { listFiles } from "../../../system/files.js";
@@ -35,7 +35,7 @@ export function removeWithViews(project: Project, paths: string[]): string[] {
 
 /** Without the feature, a project that still has a view would not build. */
 export function refuseToStrandViews(project: Project, before: Answers): void {
-  if (!before.features?.includes("views") || project.answers.features?.includes("views")) return;
+  if (!hasFeature(before, "views") || hasFeature(project.answers, "views")) return;
   const commands = viewsOf(project).map(({ name }) => `mcp-gen remove ${name}_view`);
   if (commands.length === 0) return;
   throw new UsageError(`This project still has views. First run: ${commands.join(" && ")}`);
