@@ -6,11 +6,10 @@ import { mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import { args as given, recordResult } from "./docs-page.js";
+import { median, repository } from "./support.js";
 
-const repository = fileURLToPath(new URL("..", import.meta.url));
 const rounds = Number(given[0] ?? 7);
 const scratch = mkdtempSync(join(tmpdir(), "check-bench-"));
 const cwd = join(scratch, "my-server");
@@ -56,13 +55,11 @@ try {
     }
   }
   for (const { name, seconds } of cases) {
-    seconds.sort((a, b) => a - b);
-    const [median, slowest] = [seconds[seconds.length >> 1], seconds.at(-1)];
     console.log(
-      `${name.padEnd(30)} median ${median.toFixed(2)} s, slowest ${slowest.toFixed(2)} s`,
+      `${name.padEnd(30)} median ${median(seconds).toFixed(2)} s, slowest ${Math.max(...seconds).toFixed(2)} s`,
     );
   }
-  const medians = cases.map(({ seconds }) => `${seconds[seconds.length >> 1].toFixed(1)} s`);
+  const medians = cases.map(({ seconds }) => `${median(seconds).toFixed(1)} s`);
   recordResult("check.js", medians.join(", "));
 } finally {
   server?.kill();

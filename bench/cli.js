@@ -6,10 +6,9 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { args as given, recordTables } from "./docs-page.js";
+import { median, repository } from "./support.js";
 
-const repository = fileURLToPath(new URL("..", import.meta.url));
 /** Of the slow cases. With 0, only the short commands are timed. */
 const rounds = Number(given[0] ?? 3);
 const scratch = mkdtempSync(join(tmpdir(), "cli-bench-"));
@@ -56,7 +55,7 @@ function compare(count, cases) {
       if (round > 0) times[index].push(ms);
     }
   }
-  const medians = times.map((each) => each.sort((a, b) => a - b)[each.length >> 1]);
+  const medians = times.map(median);
   return cases.map(({ name, target }, index) => {
     const ratio = medians[index] / medians[0];
     const verdict = target ? `≤ ${target}× | ${ratio <= target ? "Yes" : "**No**"}` : "|";

@@ -8,14 +8,13 @@ import { Agent, request } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { fileURLToPath } from "node:url";
+import { median, repository } from "./support.js";
 
 const [calls = 3000, rounds = 3] = process.argv.slice(2).map(Number);
 const CLIENTS = ["Claude Code, http, modern", "Codex, http, legacy", "Gemini CLI, http, legacy"];
 const CONNECTIONS = 8;
 const TOKEN = "bench-0123456789abcdef";
 
-const repository = fileURLToPath(new URL("..", import.meta.url));
 const recorded = JSON.parse(readFileSync(join(repository, "test/real-clients/requests.json")));
 const scratch = mkdtempSync(join(tmpdir(), "bench-go-"));
 const children = [];
@@ -94,7 +93,7 @@ for (const client of CLIENTS) {
   for (let round = 0; round < rounds; round++) {
     for (const { server, times } of samples) times.push(await cpuPerCall(server, client, calls));
   }
-  const [ours, ...others] = samples.map(({ times }) => times.sort((a, b) => a - b)[rounds >> 1]);
+  const [ours, ...others] = samples.map(({ times }) => median(times));
   const cells = others.map((time) => `${Math.round(time)} (${(ours / time).toFixed(2)}×)`);
   console.log(`| ${client} | ${Math.round(ours)} | ${cells.join(" | ")} |`);
 }

@@ -11,13 +11,12 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { parse } from "node:querystring";
 import { text } from "node:stream/consumers";
-import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { execa } from "execa";
+import { repository } from "./support.js";
 import RandExp from "randexp";
 
-const repository = fileURLToPath(new URL("..", import.meta.url));
 const scratch = mkdtempSync(join(tmpdir(), "openapi-proof-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
 const bin = (name) => join(repository, "bin", `${name}.js`);

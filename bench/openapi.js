@@ -6,12 +6,12 @@
 import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { pathToFileURL } from "node:url";
 import { execa } from "execa";
 import { dump } from "js-yaml";
 import { args, recordResult } from "./docs-page.js";
+import { repository } from "./support.js";
 
-const repository = fileURLToPath(new URL("..", import.meta.url));
 const kinds = Math.ceil(Number(args[0] ?? 1200) / 4);
 const scratch = mkdtempSync(join(tmpdir(), "openapi-bench-"));
 

@@ -6,12 +6,13 @@ import { parseArgs } from "node:util";
 import { execa } from "execa";
 import { recordTables } from "./docs-page.js";
 import { chart } from "./server/chart.js";
-import { repository } from "./server/contenders.js";
+
 import { coldStart, load, startHttp } from "./server/measure.js";
 import { BUILDERS, ERAS, PARTS, RIVALS } from "./server/plan.js";
 import { profile } from "./server/profile.js";
 import { describe, tablesOf } from "./server/tables.js";
 import { freePort, lacks, startDatabase } from "./store-support.js";
+import { median, repository } from "./support.js";
 
 const ALL_PARTS = [...Object.keys(PARTS), "start"];
 const HELP = `npm run bench -- [options]
@@ -65,9 +66,8 @@ function build(name, options) {
 
 /** The median of each field. */
 function medians(samples) {
-  const median = (field) =>
-    samples.map((sample) => sample[field]).sort((a, b) => a - b)[samples.length >> 1];
-  return Object.fromEntries(Object.keys(samples[0]).map((field) => [field, median(field)]));
+  const of = (field) => median(samples.map((sample) => sample[field]));
+  return Object.fromEntries(Object.keys(samples[0]).map((field) => [field, of(field)]));
 }
 
 async function measurePart({ warmUp, cases }) {

@@ -8,6 +8,7 @@ import { appendFileSync, copyFileSync, readFileSync, writeFileSync } from "node:
 import { join } from "node:path";
 import { args as given, recordResult } from "./docs-page.js";
 import { buildServer, call, lacks, output, Replica, startDatabase } from "./store-support.js";
+import { median } from "./support.js";
 
 const [records = 1_000_000, ...named] = given;
 const kinds = named.length > 0 ? named : ["memory", "sqlite", "redis", "postgres"];
@@ -25,7 +26,6 @@ function addTools(root) {
 }
 
 const keyed = (args) => ({ ...args, idempotency_key: randomUUID() });
-const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
 
 async function measure(servers, tool) {
   const times = servers.map(() => []);

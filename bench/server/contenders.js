@@ -3,10 +3,9 @@ import { appendFileSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
+import { repository } from "../support.js";
 import { TOKEN } from "./clients.js";
 import { installed } from "./rivals.js";
-
-export const repository = fileURLToPath(new URL("../..", import.meta.url));
 
 const NO_TELEMETRY = {
   DO_NOT_TRACK: "1",

@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 
-export const cache = process.env.BENCH_CACHE ?? join(homedir(), ".cache/create-mcp-server-bench");
+const cache = process.env.BENCH_CACHE ?? join(homedir(), ".cache/create-mcp-server-bench");
 
 const PINNED = {
   textbook: [

@@ -33,6 +33,12 @@ export function command(name: string, description: string, { writes = true } = {
   return result.optionsGroup("Options:");
 }
 
+/** How many words follow `--`. Commander gives those before and after it as one list. */
+export function countAfterDashes(): number {
+  const dashes = process.argv.indexOf("--");
+  return dashes < 0 ? 0 : process.argv.length - dashes - 1;
+}
+
 /** Whether questions may be asked. */
 export const isInteractive = (flags: CommonFlags): boolean =>
   Boolean(process.stdin.isTTY && process.stdout.isTTY) &&

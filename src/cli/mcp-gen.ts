@@ -5,7 +5,7 @@ import { addToolCommand } from "./add-tool/flags.js";
 import { addViewCommand } from "./add-view/flags.js";
 import { bundleCommand } from "./bundle/flags.js";
 import { callCommand } from "./call/flags.js";
-import { check } from "./check/flags.js";
+import { checkCommand } from "./check/flags.js";
 import { main } from "./frame.js";
 import { importOpenApiCommand } from "./import-openapi/flags.js";
 import { listCommand } from "./list/flags.js";
@@ -24,7 +24,7 @@ const program = new Command("mcp-gen")
   .addCommand(registerCommand)
   .addCommand(listCommand)
   .addCommand(callCommand)
-  .addCommand(check)
+  .addCommand(checkCommand)
   .addCommand(bundleCommand)
   .addCommand(importOpenApiCommand)
   .addCommand(upgradeCommand);

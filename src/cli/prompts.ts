@@ -5,12 +5,15 @@ import { InterruptedError, messageOf } from "../core/errors.js";
 import { interruption } from "../system/interrupt.js";
 import { openFrame } from "./frame.js";
 
+export function unlessCancelled<T>(value: T): Exclude<T, symbol> {
+  if (clack.isCancel(value)) throw new InterruptedError("Cancelled. Nothing was written.");
+  return value as Exclude<T, symbol>;
+}
+
 async function answer<T>(prompt: () => Promise<T>): Promise<Exclude<T, symbol>> {
   const edges = { bar: styleText("gray", clack.S_BAR), end: styleText("gray", clack.S_BAR_END) };
   if (openFrame(edges)) clack.intro(basename(process.argv[1] ?? "", ".js"));
-  const value = await prompt();
-  if (clack.isCancel(value)) throw new InterruptedError("Cancelled. Nothing was written.");
-  return value as Exclude<T, symbol>;
+  return unlessCancelled(await prompt());
 }
 
 export interface TextQuestion {

@@ -19,7 +19,7 @@ import { cannotMove, destinationOf, type Imports } from "../openapi/destination.
 import { readDocument } from "../openapi/document.js";
 import { apiNameFrom, settingPrefix } from "../openapi/names.js";
 import { listOperations, type Skipped } from "../openapi/operations.js";
-import { printable } from "../openapi/prose.js";
+import { printableLine } from "../openapi/prose.js";
 import { offshootsOf, readRecord, writeRecord } from "../openapi/record.js";
 import { COMFORTABLE_TOOLS, costOf, describeTags, select, tokensOf } from "../openapi/select.js";
 import { checkBaseUrl, listServers, mainServer, serverUrl } from "../openapi/servers.js";
@@ -300,7 +300,7 @@ export const importIntoProject = (
 function nothingImported(failures: Skipped[]): UsageError {
   const skipped = failures.map(({ operation, reason }) => ({ operation, reason }));
   const lines = skipped.map(
-    ({ operation, reason }) => `\n  ${printable(`${operation}: ${reason}`)}`,
+    ({ operation, reason }) => `\n  ${printableLine(`${operation}: ${reason}`)}`,
   );
   return new UsageError(`No operation could be imported:${lines.join("")}`, { skipped });
 }

@@ -10,4 +10,4 @@ export function prose(parts: unknown[], maxBytes: number, separator = " "): stri
 }
 
 /** A document's text as one line that cannot drive a terminal. */
-export const printable = (line: string): string => line.replace(/\p{Cc}+/gu, " ");
+export const printableLine = (line: string): string => line.replace(/\p{Cc}+/gu, " ");

@@ -1,6 +1,6 @@
 import { UsageError } from "../core/errors.js";
 import type { Catalogue, Entry, Failure } from "./catalogue.js";
-import { printable } from "./prose.js";
+import { printableLine } from "./prose.js";
 import { effectOf } from "./tool.js";
 
 /** Past this many tools, models choose worse and some clients drop the rest. */
@@ -125,7 +125,7 @@ export function describeCost(tools: number, tokens: number): string {
 export const costOf = (entries: Entry[]): string => describeCost(entries.length, tokensOf(entries));
 
 const counted = (groups: Map<string, Entry[]>): string =>
-  [...groups].map(([name, group]) => `${printable(name)} (${group.length})`).join(", ");
+  [...groups].map(([name, group]) => `${printableLine(name)} (${group.length})`).join(", ");
 
 const describePaths = (entries: Entry[]): string => `The paths are: ${counted(byPath(entries))}.`;
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { planForeignTool } from "../../src/targets/typescript/foreign/index.js";
+import { planForeignTool } from "../../src/targets/typescript/foreign/plan.js";
 import { survey } from "../../src/targets/typescript/foreign/survey.js";
 import { factory, project, returned, v1, v2 } from "./fixtures.js";
 

@@ -1,6 +1,6 @@
 // An API's file is its author's, so it is read as code, however it is written.
 import { expect, test } from "vitest";
-import { readApiSource } from "../../src/targets/typescript/api-file.js";
+import { readApiSource } from "../../src/targets/typescript/openapi/api-file.js";
 
 const read = (text) => readApiSource("src/apis/pets.ts", text);
 const baseUrl = '{ setting: "PETS_URL", default: "https://pets.test/{v}" }';

@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { onTestFinished, vi } from "vitest";
 import { z } from "zod";
 import { identifier } from "../../src/targets/typescript/identifiers.js";
-import { requestSource } from "../../src/targets/typescript/openapi-request.js";
+import { requestSource } from "../../src/targets/typescript/openapi/request.js";
 import { zodInput } from "../../src/targets/typescript/zod.js";
 import { contextFor } from "../../templates/typescript/project/src/runtime/engine/context.js";
 import * as upstream from "../../templates/typescript/project/src/runtime/upstream/index.js";

@@ -6,7 +6,7 @@ import { asList, asObject, type JsonObject } from "../../core/json.js";
 import { InterruptedError, messageOf, oneOf } from "../../core/errors.js";
 import { closeFrame, type CommonFlags, isInteractive } from "../frame.js";
 import { askText, askYesNo } from "../prompts.js";
-import { printable, remark } from "../server-options.js";
+import { withoutControls, remark } from "../remark.js";
 
 interface Form {
   properties: JsonObject;
@@ -25,14 +25,14 @@ async function askField(name: string, form: Form): Promise<JsonObject> {
     default: usual,
   } = asObject(form.properties[name]);
   const choices = asList(values).map(String);
-  const label = printable(String(title ?? description ?? name));
+  const label = withoutControls(String(title ?? description ?? name));
   if (type === "boolean") return { [name]: await askYesNo(label, usual === true) };
   const read = (text: string): JsonObject => {
     if (text && choices.length > 0 && !choices.includes(text)) text = oneOf(name, text, choices);
     return text ? readValues([[name, text]], form) : {};
   };
   const isRequired = form.required?.includes(name) && usual === undefined;
-  const placeholder = printable(usual === undefined ? choices.join(", ") : String(usual));
+  const placeholder = withoutControls(usual === undefined ? choices.join(", ") : String(usual));
   return read(
     await askText(label, { fallback: isRequired ? undefined : "", placeholder, check: read }),
   );
@@ -91,7 +91,12 @@ export function answerer(flags: CommonFlags, answers: Pair[], onCancel: () => vo
   return async (question) => {
     if (question.mode === "url") return { action: "cancel" };
     try {
-      return await fillIn(printable(question.message), question.requestedSchema, flags, answers);
+      return await fillIn(
+        withoutControls(question.message),
+        question.requestedSchema,
+        flags,
+        answers,
+      );
     } catch (error) {
       if (error instanceof InterruptedError) onCancel();
       else remark(`Not answered: ${messageOf(error)}`);

@@ -1,6 +1,6 @@
 import type { CallToolResult, ContentBlock, Progress } from "@modelcontextprotocol/client";
 import { tryParse } from "../../core/json.js";
-import { printable, remark } from "../server-options.js";
+import { withoutControls, remark } from "../remark.js";
 
 const bytesOf = (base64: string): string => `${Buffer.byteLength(base64, "base64")} bytes`;
 
@@ -26,7 +26,7 @@ export function resultText({ content, structuredContent }: CallToolResult): stri
   if (structuredContent !== undefined && !content.some(({ type }) => type === "text")) {
     texts.unshift(JSON.stringify(structuredContent));
   }
-  return (process.stdout.isTTY ? texts.map(indented).map(printable) : texts).join("\n");
+  return (process.stdout.isTTY ? texts.map(indented).map(withoutControls) : texts).join("\n");
 }
 
 /** Prints a line for each step. Every look at a job repeats the last one, which is left out. */

@@ -1,12 +1,13 @@
 import { pairOf } from "../../call/values.js";
-import { isObject, type JsonObject, tryParse } from "../../core/json.js";
 import { call, type PreparedCall } from "../../commands/call.js";
 import { CommandError, InterruptedError, UsageError } from "../../core/errors.js";
 import { shellWord } from "../../core/text.js";
 import { interruption } from "../../system/interrupt.js";
-import { finish } from "../frame.js";
+import { parseArguments } from "../check/options.js";
+import { countAfterDashes, finish } from "../frame.js";
+import { remark } from "../remark.js";
 import type { ServerFlags } from "../server-flags.js";
-import { remark, serverOptions } from "../server-options.js";
+import { serverOptions } from "../server-options.js";
 import { answerer } from "./ask.js";
 import { progressPrinter, resultText } from "./report.js";
 
@@ -15,24 +16,16 @@ interface CallFlags extends ServerFlags {
   answer?: string[];
 }
 
-/** Commander gives the words before and after `--` as one list. */
 function splitAtDashes(words: string[]): { values: string[]; command: string[] } {
-  const dashes = process.argv.indexOf("--");
-  const length = dashes < 0 ? 0 : process.argv.length - dashes - 1;
+  const length = countAfterDashes();
   if (length > words.length) throw new UsageError("Name the tool before the --.");
   const at = words.length - length;
   return { values: words.slice(0, at), command: words.slice(at) };
 }
 
-function argsOf(json = "{}"): JsonObject {
-  const value = tryParse(json);
-  if (isObject(value)) return value;
-  throw new UsageError(`--args must be a JSON object, as in '{"limit":5}'.`);
-}
-
 export async function run(tool: string, words: string[], flags: CallFlags): Promise<void> {
   const { values, command } = splitAtDashes(words);
-  const request = { tool, args: argsOf(flags.args), pairs: values.map(pairOf) };
+  const request = { tool, args: parseArguments("--args", flags.args), pairs: values.map(pairOf) };
   const sent: Partial<PreparedCall> & { jobId?: string } = {};
   let wasCancelled = false;
 

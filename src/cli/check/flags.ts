@@ -1,8 +1,7 @@
 import { Option } from "commander";
-import type { CheckFlags } from "./options.js";
-import { collect, command, finish } from "../frame.js";
+import { collect, command } from "../frame.js";
 
-export const check = command(
+export const checkCommand = command(
   "check",
   "Find out why an MCP server, in any language, will fail in a client",
   { writes: false },
@@ -28,16 +27,4 @@ export const check = command(
     ]),
   )
   .option("--store-url <url>", "with --inspector: also prove the connection to this store")
-  .action(async (words: string[], flags: CheckFlags) => {
-    const { checkOptions } = await import("./options.js");
-    const options = checkOptions(words, flags);
-    const commands = await import("../../commands/check.js");
-    const { formatCheck, formatSmoke } = await import("./report.js");
-    if (flags.inspector) {
-      const result = await commands.checkWithInspector(options);
-      finish(flags, result, formatSmoke(result));
-    } else {
-      const result = await commands.check(options);
-      finish(flags, result, formatCheck(result));
-    }
-  });
+  .action(async (words, flags) => (await import("./run.js")).run(words, flags));

@@ -1,6 +1,5 @@
-import { isObject, tryParse } from "../../core/json.js";
+import { isObject, type JsonObject, tryParse } from "../../core/json.js";
 import { ruleIds } from "../../check/rules/catalogue.js";
-import type { ToolCall } from "../../check/tool-list.js";
 import type { Endpoint } from "../../check/wire/http.js";
 import type { CheckOptions } from "../../commands/check.js";
 import { answersFrom } from "../../core/answers.js";
@@ -36,10 +35,11 @@ function endpointOf(text: string, lines: string[] = []): Endpoint {
   return { url, headers: Object.fromEntries(headers) };
 }
 
-function callOf(name: string, json = "{}"): ToolCall {
+/** A tool's arguments, as given to `flag`. */
+export function parseArguments(flag: string, json = "{}"): JsonObject {
   const value = tryParse(json);
-  if (isObject(value)) return { name, arguments: value };
-  throw new UsageError(`--arguments must be a JSON object, as in '{"limit":5}'.`);
+  if (isObject(value)) return value;
+  throw new UsageError(`${flag} must be a JSON object, as in '{"limit":5}'.`);
 }
 
 function secondsOf(text: string): number {
@@ -67,7 +67,10 @@ export function checkOptions(words: string[], flags: CheckFlags): CheckOptions {
     cwd: process.cwd(),
     command,
     endpoint: url === undefined ? undefined : endpointOf(url, flags.header),
-    call: call === undefined ? undefined : callOf(call, flags.arguments),
+    call:
+      call === undefined
+        ? undefined
+        : { name: call, arguments: parseArguments("--arguments", flags.arguments) },
     timeout: timeout === undefined ? undefined : secondsOf(timeout),
     name: flags.name,
     strict: flags.strict,

@@ -10,7 +10,7 @@ import { UsageError } from "../../core/errors.js";
 import { checkPackageName } from "../../core/package-name.js";
 import { parseToolList } from "../../core/tool-list.js";
 import { type CommonFlags, isInteractive, writeOptions } from "../frame.js";
-import { checkImportFlags, type ImportFlags, importQuestions } from "../import-openapi/flags.js";
+import { checkImportFlags, type ImportFlags, importQuestions } from "../import-openapi/options.js";
 import { reporter } from "./report.js";
 
 interface CreateFlags extends CommonFlags, AnswerFlags, FeatureFlags, ImportFlags {

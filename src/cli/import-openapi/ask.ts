@@ -1,11 +1,10 @@
-import { autocompleteMultiselect, isCancel, log } from "@clack/prompts";
-import { InterruptedError } from "../../core/errors.js";
+import { autocompleteMultiselect, log } from "@clack/prompts";
 import type { Entry } from "../../openapi/catalogue.js";
-import { printable } from "../../openapi/prose.js";
+import { printableLine } from "../../openapi/prose.js";
 import { byPath, byTag, costOf } from "../../openapi/select.js";
 import { checkBaseUrl } from "../../openapi/servers.js";
 import { interruption } from "../../system/interrupt.js";
-import { askText, askYesNo } from "../prompts.js";
+import { askText, askYesNo, unlessCancelled } from "../prompts.js";
 
 export const baseUrl = (): Promise<string> =>
   askText("The document does not say where the API is. What is its base URL?", {
@@ -29,14 +28,13 @@ export async function tools(entries: Entry[]): Promise<Entry[]> {
   ];
   const picked = await autocompleteMultiselect({
     message: "Which operations become tools? Type to search, Tab to select.",
-    options: groups.map(({ label }, value) => ({ label: printable(label), value })),
+    options: groups.map(({ label }, value) => ({ label: printableLine(label), value })),
     filter: (search, { label = "" }) => label.toLowerCase().includes(search.toLowerCase()),
     maxItems: 12,
     required: true,
     signal: interruption,
   });
-  if (isCancel(picked)) throw new InterruptedError("Cancelled. Nothing was written.");
-  const members = new Set(picked.flatMap((index) => groups[index]!.members));
+  const members = new Set(unlessCancelled(picked).flatMap((index) => groups[index]!.members));
   const chosen = entries.filter((entry) => members.has(entry));
   log.info(`That makes ${costOf(chosen)}.`);
   return chosen;

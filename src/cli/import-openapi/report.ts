@@ -1,5 +1,5 @@
 import type { ImportReport } from "../../commands/import-openapi.js";
-import { printable } from "../../openapi/prose.js";
+import { printableLine } from "../../openapi/prose.js";
 import { describeCost } from "../../openapi/select.js";
 
 const MAX_RENAMED = 10;
@@ -28,6 +28,6 @@ export function importText(report: ImportReport): string {
   ];
   return lines
     .filter((line) => typeof line === "string")
-    .map(printable)
+    .map(printableLine)
     .join("\n");
 }

@@ -4,8 +4,9 @@ import { propertiesOf, typesOf } from "../../call/values.js";
 import { list, type Offer } from "../../commands/list.js";
 import { SEARCH_TOOL } from "../../core/tool-search.js";
 import { finish } from "../frame.js";
+import { withoutControls } from "../remark.js";
 import type { ServerFlags } from "../server-flags.js";
-import { printable, serverOptions } from "../server-options.js";
+import { serverOptions } from "../server-options.js";
 
 function toolHeading({ name, inputSchema, annotations }: Tool): string {
   const parameters = [...propertiesOf(inputSchema)].map(([field, schemas]) => {
@@ -41,7 +42,7 @@ function offerText({ tools, resources, resourceTemplates, prompts }: Offer): str
   if (hasToolSearch(tools)) {
     sections.push(`To find the tools that are not listed: mcp-gen call ${SEARCH_TOOL} query=WORDS`);
   }
-  return printable(sections.join("\n\n")) || "The server lists nothing.";
+  return withoutControls(sections.join("\n\n")) || "The server lists nothing.";
 }
 
 export async function run(words: string[], flags: ServerFlags): Promise<void> {

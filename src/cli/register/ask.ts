@@ -1,14 +1,12 @@
 import * as clack from "@clack/prompts";
 import type { Setting } from "../../clients/settings.js";
-import { InterruptedError } from "../../core/errors.js";
 import { interruption } from "../../system/interrupt.js";
-import { askChoice, askText, askYesNo } from "../prompts.js";
+import { askChoice, askText, askYesNo, unlessCancelled } from "../prompts.js";
 
 async function askSecret(message: string): Promise<string> {
   const validate = (typed = "") => (typed.trim() ? undefined : "Type an answer.");
   const value = await clack.password({ message, validate, signal: interruption });
-  if (clack.isCancel(value)) throw new InterruptedError("Cancelled. Nothing was written.");
-  return value.trim();
+  return unlessCancelled(value).trim();
 }
 
 function checkNumber(text: string): void {

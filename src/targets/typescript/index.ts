@@ -52,9 +52,9 @@ export const typescript: Target = {
     checkIndexes: (project) => itemFolders.forEach((folder) => listExports(project, folder)),
   },
   toolchain,
-  openapi: () => import("./openapi-part.js"),
+  openapi: () => import("./openapi/index.js"),
   bundle: () => import("./bundle/index.js"),
-  foreign: async () => (await import("./foreign-part.js")).foreign,
+  foreign: async () => (await import("./foreign/index.js")).foreign,
 };
 
 /** The same language and items, on Cloudflare Workers. A bundle would run on the user's machine. */

@@ -5,7 +5,7 @@ import { type Conditions, isSelected, outputPath, templateData } from "../projec
 import { deploymentFiles } from "./deployment.js";
 import { featureSettings, isOfOtherFeature, listFeatures } from "./features/select.js";
 import { packageJson } from "./manifest.js";
-import { serverJson } from "./registry.js";
+import { serverJson } from "./server-json/render.js";
 import { serverFile, serverPath } from "./server-file.js";
 import { isOnWorkers, workersFolder } from "./workers.js";
 

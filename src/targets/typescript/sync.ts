@@ -8,7 +8,7 @@ import { importsPackage } from "./item-files.js";
 import { managedFiles } from "./managed.js";
 import { flagMediaTools } from "./media-tools.js";
 import { prepareServerFile } from "./server-file.js";
-import { mergeServerJson } from "./server-json.js";
+import { mergeServerJson } from "./server-json/edit.js";
 import { refuseToStrandViews } from "./views/remove.js";
 
 async function mergeManifest(

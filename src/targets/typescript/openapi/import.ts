@@ -1,25 +1,25 @@
-import { envFileOf } from "../../core/answers.js";
+import { envFileOf } from "../../../core/answers.js";
 import {
   type ApiSpec,
   type ApiTool,
   type CredentialSpec,
   settingsOf,
-} from "../../core/api-spec.js";
-import { UsageError } from "../../core/errors.js";
-import { type Project, requireSameVersion } from "../../project/project.js";
-import { literal, render } from "../../core/render.js";
-import { plainText, styledLike } from "../../core/text.js";
-import type { ApiFile } from "../../openapi/destination.js";
-import { readTemplate } from "../../system/own-package.js";
-import { getEnv } from "../../project/env.js";
+} from "../../../core/api-spec.js";
+import { UsageError } from "../../../core/errors.js";
+import { type Project, requireSameVersion } from "../../../project/project.js";
+import { literal, render } from "../../../core/render.js";
+import { plainText, styledLike } from "../../../core/text.js";
+import type { ApiFile } from "../../../openapi/destination.js";
+import { readTemplate } from "../../../system/own-package.js";
+import { getEnv } from "../../../project/env.js";
 import { type ApiSource, readApiSource } from "./api-file.js";
-import { formatSource } from "./format.js";
-import { fileStem, identifier } from "./identifiers.js";
-import { addItem, hasItem, renderItem, takesKey } from "./items.js";
-import { helperNames, requestSource } from "./openapi-request.js";
-import { listCredentials } from "./server-json.js";
-import { addUpstream } from "./sync.js";
-import { sampleObject, zodInput } from "./zod.js";
+import { formatSource } from "../format.js";
+import { fileStem, identifier } from "../identifiers.js";
+import { addItem, hasItem, renderItem, takesKey } from "../items.js";
+import { helperNames, requestSource } from "./request.js";
+import { listCredentials } from "../server-json/edit.js";
+import { addUpstream } from "../sync.js";
+import { sampleObject, zodInput } from "../zod.js";
 
 const BATCH = 32;
 

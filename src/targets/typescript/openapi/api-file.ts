@@ -1,7 +1,7 @@
 // Reads a file of src/apis/, which an import wrote and its author may have changed since.
 import type { Node, ObjectExpression, ObjectProperty } from "@babel/types";
-import { messageOf, UsageError } from "../../core/errors.js";
-import { literalText, nameOf, nodesOf, parseModule, withoutCast } from "./syntax.js";
+import { messageOf, UsageError } from "../../../core/errors.js";
+import { literalText, nameOf, nodesOf, parseModule, withoutCast } from "../syntax.js";
 
 export interface ApiSource {
   /** The setting and the default of the first `baseUrl`, where they can be read without running it. */

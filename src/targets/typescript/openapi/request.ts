@@ -1,8 +1,8 @@
-import type { Binding, RequestSpec, ValueSpec } from "../../core/api-spec.js";
-import { literal } from "../../core/render.js";
-import type { ToolSpec } from "../../core/tool-spec.js";
-import { identifier } from "./identifiers.js";
-import { propertyKey, secretSource } from "./zod.js";
+import type { Binding, RequestSpec, ValueSpec } from "../../../core/api-spec.js";
+import { literal } from "../../../core/render.js";
+import type { ToolSpec } from "../../../core/tool-spec.js";
+import { identifier } from "../identifiers.js";
+import { propertyKey, secretSource } from "../zod.js";
 
 /** Tool names whose variable would hide one of the functions that imported tools call. */
 export const helperNames = [

@@ -1,6 +1,6 @@
-import { type Answers, hasDatabase } from "../../core/answers.js";
-import { UsageError } from "../../core/errors.js";
-import { jsonText, parseObject } from "../../core/json.js";
+import { type Answers, hasDatabase } from "../../../core/answers.js";
+import { UsageError } from "../../../core/errors.js";
+import { jsonText, parseObject } from "../../../core/json.js";
 
 const schema = "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json";
 const maxDescription = 100;

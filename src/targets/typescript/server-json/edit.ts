@@ -1,10 +1,10 @@
 // Changes to a server.json that exists. The project's build writes its settings there too.
 import { isDeepStrictEqual } from "node:util";
-import { isObject, jsonText, parseObject } from "../../core/json.js";
-import { styledLike } from "../../core/text.js";
-import { mergeJson } from "../../project/merge.js";
-import type { Project } from "../../project/project.js";
-import type { Versions } from "../../project/sync.js";
+import { isObject, jsonText, parseObject } from "../../../core/json.js";
+import { styledLike } from "../../../core/text.js";
+import { mergeJson } from "../../../project/merge.js";
+import type { Project } from "../../../project/project.js";
+import type { Versions } from "../../../project/sync.js";
 
 const path = "server.json";
 

@@ -1,9 +1,0 @@
-export { hasItem } from "./items.js";
-export {
-  addApiTools,
-  apiPath,
-  extendApiFile,
-  isTaken,
-  lackingFor,
-  readApiFile,
-} from "./openapi.js";
