@@ -211,7 +211,7 @@ export async function importOpenApi(
       throw cannotMove(
         imports.file(holder) ?? { path: apiPath(holder), urls: [] },
         main.url,
-        envFileOf(project.answers),
+        report.envFile,
       );
     report.notes.push(
       `The tools that were imported before keep the base URL of ${apiPath(holder)}.`,
@@ -255,7 +255,9 @@ export async function importOpenApi(
     );
   }
   for (const setting of hasFile ? [] : settings) {
-    const place = process.env[setting] ? "your environment" : getEnv(project, setting) && ".env";
+    const place = process.env[setting]
+      ? "your environment"
+      : getEnv(project, setting) && report.envFile;
     if (!place) continue;
     report.notes.push(
       `${setting} is already set in ${place}. If it is not meant for this API, rename it in ${apiPath(apiName)}.`,

@@ -7,9 +7,7 @@ export function checkPackageName(name: string): string {
   const { errors = [], warnings = [] } = validate(name);
   const [problem] = [...errors, ...warnings];
   if (!problem) return name;
-  throw new UsageError(
-    `--name "${name}" is not an npm package name: ${problem}. Try ${packageNameFrom(name)}.`,
-  );
+  throw new UsageError(`--name cannot be "${name}": ${problem}. Try ${packageNameFrom(name)}.`);
 }
 
 /** A valid package name that is as close to `text` as can be. */

@@ -35,11 +35,16 @@ export function checkAnswers(answers: Answers, dropped: string[] = []): void {
 
 /** The package around `cwd`, for a server that we did not generate. */
 export async function findForeign(cwd: string): Promise<{ root: string; part: ForeignPart }> {
-  const able = Object.values(targets).filter(({ foreign }) => foreign);
   const root = findUp(manifests, cwd);
-  const target = root && able.find(({ manifest }) => existsSync(join(root, manifest)));
-  if (target) return { root, part: await target.foreign!() };
+  if (!root) {
+    throw new UsageError(
+      `There is no ${manifests.join(" or ")} in ${cwd} or above. Run this in an MCP server's folder, or make one with create-mcp-server.`,
+    );
+  }
+  const present = Object.values(targets).filter(({ manifest }) => existsSync(join(root, manifest)));
+  const load = present.find(({ foreign }) => foreign)?.foreign;
+  if (load) return { root, part: await load() };
   throw new UsageError(
-    `There is no ${able.map(({ manifest }) => manifest).join(" or ")} in ${cwd} or above. Run this in an MCP server's folder, or make one with create-mcp-server.`,
+    `In ${present[0]!.label}, this command needs a project made by create-mcp-server, and ${root} is not one.`,
   );
 }

@@ -5,6 +5,16 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { createMcpServer, mcpGen, scratch } from "../support/cli.js";
 import { edit, generateGo, goEnv, inProject, lacksGo } from "./support.js";
 
+test.for(["add-tool a", "register cursor"])(
+  "%s says why it refuses another's Go module",
+  async (line) => {
+    const cwd = scratch();
+    writeFileSync(join(cwd, "go.mod"), "module example.com/other\n");
+    const { exitCode, stderr } = await mcpGen(line.split(" "), { cwd });
+    expect([exitCode, stderr]).toEqual([2, expect.stringContaining("In Go, this command needs")]);
+  },
+);
+
 describe("creation refuses, and writes nothing", () => {
   function goOfVersion(version) {
     const folder = scratch();
@@ -17,6 +27,7 @@ describe("creation refuses, and writes nothing", () => {
     [["--with", "subscriptions"], 'no feature "subscriptions"'],
     [["--tools", "export:task"], "no long-running tools"],
     [["--platform", "workers"], "--platform workers"],
+    [["--name", "a b"], "--name cannot be"],
     [["--module", "a b"], "--module cannot be"],
     [["--module", "a/b", "--language", "typescript"], "--language go"],
     [[], "no working go", scratch],

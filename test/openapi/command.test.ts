@@ -92,10 +92,11 @@ test.each([
 test.each(["0.0.1", "99.0.0"])(
   "a runtime of version %s gets no files of this one",
   async (version) => {
+    const remedy = version === "99.0.0" ? "Update mcp-gen first" : "Run mcp-gen upgrade first";
     const project = Object.assign(await draft(), { version });
-    await expect(importOpenApi(project, { source: pets() })).rejects.toThrow("mcp-gen upgrade");
+    await expect(importOpenApi(project, { source: pets() })).rejects.toThrow(remedy);
     project.answers.openapi = true;
-    await expect(importOpenApi(project, { source: pets() })).rejects.toThrow("mcp-gen upgrade");
+    await expect(importOpenApi(project, { source: pets() })).rejects.toThrow(remedy);
   },
 );
 
@@ -123,6 +124,15 @@ test("the report names a second host, and a credential that the environment alre
     expect.stringContaining("Some tools call http://127.0.0.1:4011"),
     expect.stringMatching(/^PETS__PETS_TOKEN is already set/),
   ]);
+});
+
+test("a Worker's credential is said to be set in .dev.vars, not in .env", async () => {
+  const project = await draft();
+  project.answers.platform = "workers";
+  project.files.write(".dev.vars", "PETS__PETS_TOKEN=meant-for-another\n");
+  expect((await importOpenApi(project, { source: pets() })).notes).toContainEqual(
+    expect.stringContaining("PETS__PETS_TOKEN is already set in .dev.vars."),
+  );
 });
 
 test("the report says that a scheme which no operation asks for is optional", async () => {
