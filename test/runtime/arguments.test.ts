@@ -1,6 +1,15 @@
 // What the model asked for is what runs.
 import { describe, expect, it } from "vitest";
-import { defineHandle, replica, testClient, textOf, tool, z } from "./support.js";
+import {
+  defineHandle,
+  definePrompt,
+  eras,
+  replica,
+  testClient,
+  textOf,
+  tool,
+  z,
+} from "./support.js";
 import { message } from "./wire.js";
 
 /** What the tool got, or the refusal. */
@@ -201,4 +210,36 @@ it("leaves a handle's field as it is when an update does not name it", async () 
     1,
     undefined,
   ]);
+});
+
+describe.each(eras)("a request of the wrong shape (%s)", (era) => {
+  it.each([
+    [
+      "tools/call",
+      { name: "work", arguments: "{}" },
+      "params.arguments must be an object, but is a string.",
+    ],
+    [
+      "tools/call",
+      { name: "work", arguments: [] },
+      "params.arguments must be an object, but is an array.",
+    ],
+    [
+      "prompts/get",
+      { name: "ask", arguments: { a: 1, b: true } },
+      "params.arguments.a must be a string, but is a number. params.arguments.b must be a string, but is a boolean.",
+    ],
+    ["prompts/get", {}, "params.name must be a string, but is missing."],
+    ["tools/list", { cursor: 1 }, "params.cursor must be a string, but is a number."],
+    [
+      "completion/complete",
+      { ref: {}, argument: { name: "a", value: "" } },
+      "params.ref is not valid.",
+    ],
+  ])("is refused in plain words: %s %j", async (method, params, words) => {
+    const prompts = [definePrompt({ name: "ask", description: "Asks.", render: () => "Why?" })];
+    const { rpc } = await replica({ tools: [tool("read", () => "done")], prompts });
+    const { error } = await rpc(method, params, { era });
+    expect(error).toEqual({ code: -32602, message: `Invalid ${method} request: ${words}` });
+  });
 });

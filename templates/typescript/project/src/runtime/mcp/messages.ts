@@ -8,6 +8,15 @@ import { isObject } from "../store/json.js";
 const MAX_ID_CHARS = 256;
 const MAX_URI_CHARS = 2048;
 const MAX_ERROR_DATA_CHARS = 2000;
+const SHAPE_ERROR = /^Invalid (?:params for )?([\w/]+)(?: request)?: (\[.*)/s;
+const TYPE_WORDS: Record<string, string> = {
+  record: "an object",
+  object: "an object",
+  array: "an array",
+  int: "an integer",
+  null: "null",
+  undefined: "missing",
+};
 
 export type RequestId = string | number;
 
@@ -66,6 +75,27 @@ export function idOf(message: unknown): RequestId | undefined {
   return usable ? id : undefined;
 }
 
+function sentenceFor({ path, message }: { path: string[]; message: string }): string {
+  const [, expected, received] = /expected (\w+), received (\w+)$/.exec(message) ?? [];
+  if (!expected || !received) return `${path.join(".")} is not valid.`;
+  return `${path.join(".")} must be ${typeInWords(expected)}, but is ${typeInWords(received)}.`;
+}
+
+function typeInWords(type: string): string {
+  return TYPE_WORDS[type] ?? `a ${type}`;
+}
+
+/** The SDK answers a request of the wrong shape with its validator's issues, as JSON. */
+function inWords(text: string): string {
+  const [, method, issues] = SHAPE_ERROR.exec(text) ?? [];
+  if (!issues) return text;
+  try {
+    return `Invalid ${method} request: ${JSON.parse(issues).map(sentenceFor).join(" ")}`;
+  } catch {
+    return text;
+  }
+}
+
 /** The SDK's errors quote the request, so their size would be the sender's choice. */
 export function clipError<T extends object>(message: T): T {
   if (!("error" in message) || !isObject(message.error)) return message;
@@ -73,6 +103,6 @@ export function clipError<T extends object>(message: T): T {
   const isSmall = data === undefined || JSON.stringify(data).length <= MAX_ERROR_DATA_CHARS;
   return {
     ...message,
-    error: { code, message: clip(String(text)), data: isSmall ? data : undefined },
+    error: { code, message: clip(inWords(String(text))), data: isSmall ? data : undefined },
   };
 }
