@@ -377,3 +377,16 @@ it("gives a test client the scopes and claims that it asks for", async () => {
   expect(await admin.call("work")).toBe("red");
   await expect((await testClient({ tools, auth: {} })).call("work")).rejects.toThrow("admin");
 });
+
+it.each([
+  ["write", "Adds a pet", "Adds a pet. Use a new"],
+  ["write", "Adds a pet (or two)\n", "Adds a pet (or two). Use a new"],
+  ["write", 'Says "Hello!"', 'Says "Hello!" Use a new'],
+  ["read", "Finds a pet", /^Finds a pet$/],
+])(
+  "a %s described as %j ends its sentence before the runtime's",
+  async (effect, description, listed) => {
+    const client = await testClient({ tools: [tool(effect, never, { description })] });
+    expect((await client.listTools()).tools[0].description).toMatch(listed);
+  },
+);

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
+	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -146,12 +148,21 @@ func (t *tool) listedInput() (json.RawMessage, error) {
 
 func rawJSON(v any) (json.RawMessage, error) { return jsonv.Marshal(v) }
 
+var sentenceEnd = regexp.MustCompile(`[.!?。！？]["')]?$`)
+
 func (t *tool) describe() string {
-	description := t.Description + lifetimesOfHandlesFrom(t.Name)
+	added := lifetimesOfHandlesFrom(t.Name)
 	if t.keyed() {
-		description += " Use a new idempotency_key for each operation, and the same one to retry it."
+		added += " Use a new idempotency_key for each operation, and the same one to retry it."
 	}
-	return description
+	if added == "" {
+		return t.Description
+	}
+	description := strings.TrimSpace(t.Description)
+	if !sentenceEnd.MatchString(description) {
+		description += "."
+	}
+	return description + added
 }
 
 // A call is a tool call whose arguments have been read.

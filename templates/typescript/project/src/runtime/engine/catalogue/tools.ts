@@ -121,7 +121,7 @@ function outputSchemaOf({ output, longRunning, media }: ToolDefinition): JsonSch
 }
 
 function describe({ name, description, longRunning }: ToolDefinition, keyed: boolean): string {
-  const sentences = [description];
+  const sentences: string[] = [];
   for (const handle of handleTypes.values()) {
     if (handle.createdBy !== name) continue;
     sentences.push(`The ${handle.name} expires after ${duration(handle.idleSeconds)} without use.`);
@@ -130,7 +130,12 @@ function describe({ name, description, longRunning }: ToolDefinition, keyed: boo
     sentences.push("Use a new idempotency_key for each operation, and the same one to retry it.");
   }
   if (longRunning) sentences.push('While status is "working", call get_job with the job_id.');
-  return sentences.join(" ");
+  return sentences[0] ? [asSentence(description), ...sentences].join(" ") : description;
+}
+
+function asSentence(description: string): string {
+  const text = description.trimEnd();
+  return /[.!?。！？]["')]?$/.test(text) ? text : `${text}.`;
 }
 
 function duration(seconds: number): string {
