@@ -1,5 +1,7 @@
 // A generated project's README, DEVELOPING.md and AGENTS.md against the project that they are in.
 import { expect, test } from "vitest";
+import { newProject } from "../../src/project/project.js";
+import { managed as goManaged } from "../../src/targets/go/managed.js";
 import { authorsFiles, managedFiles } from "../../src/targets/typescript/managed.js";
 import { mcpGen } from "../support/cli.js";
 import { generate } from "../support/project.js";
@@ -78,6 +80,24 @@ test.each(projects)("the documents describe the project %j", (given) => {
     expect(text.includes(words), words).toBe(applies);
   }
 });
+
+test.each([...projects.slice(0, 4), { transport: "http", store: "redis" }])(
+  "a Go README names the files that ship the project %j",
+  (given) => {
+    const files = goManaged.render(
+      newProject("/a", "0.2.0", { ...defaults, ...given, language: "go" }),
+    );
+    const text = files.get("README.md");
+    for (const path of ["Dockerfile", "nginx.conf", ".github/workflows/ci.yml"]) {
+      expect(text.includes(path), path).toBe(files.has(path));
+    }
+    expect(text.includes("docker compose")).toBe(files.has("compose.yaml"));
+    expect(text.includes("in a SQLite file")).toBe(
+      files.has("internal/runtime/store/sqlite/sqlite.sql"),
+    );
+    expect(text.includes("a restart forgets")).toBe(given.store === "memory");
+  },
+);
 
 test("an import adds src/apis to AGENTS.md, unless that was edited", async () => {
   const operation = { operationId: "getA", responses: { 200: { description: "A" } } };
