@@ -37,7 +37,9 @@ export function removeItem(project: Project, typed: string): Removal {
     if (sets[set].length === 0) delete sets[set];
   }
 
-  const { importers, mentionedIn } = items.usersOf(project, paths, names);
+  // A name of one word, such as "order", is also an ordinary word.
+  const distinctive = names.filter((name) => name.includes("_"));
+  const { importers, mentionedIn } = items.usersOf(project, paths, distinctive);
   if (importers.length > 0) {
     throw new UsageError(
       `${name} cannot be removed while these files import it: ${importers.join(", ")}. Change or remove them first.`,

@@ -81,7 +81,8 @@ export async function upgradeProject(
   result.conflicts.push(...brokenImports(project));
   renewFingerprints(project, items);
   const onThisMachine = { ...answers, auth: authInForce(project) as Answers["auth"] };
-  const steps = stepsFor(readChangelog(), from, [answers, onThisMachine]);
+  const codeHasAny = (words: string[]) => items.usersOf(project, [], words).mentionedIn.length > 0;
+  const steps = stepsFor(readChangelog(), from, [answers, onThisMachine], codeHasAny);
   return { from, to, ...result, notes, steps };
 }
 

@@ -9,7 +9,7 @@ export interface UpgradeStep {
 }
 
 export interface ChangelogStep extends UpgradeStep {
-  /** Each of these answers must have one of its values. */
+  /** Each of these answers must have one of its values. For `code`, the source must have one. */
   conditions: [answer: string, values: string[]][];
 }
 
@@ -45,13 +45,20 @@ function valuesOf(answers: Answers, name: string): string[] {
 }
 
 /** The steps for a project that comes from version `from`, and runs with any of these answers. */
-export const stepsFor = (changelog: string, from: string, variants: Answers[]): UpgradeStep[] =>
+export const stepsFor = (
+  changelog: string,
+  from: string,
+  variants: Answers[],
+  codeHasAny: (words: string[]) => boolean,
+): UpgradeStep[] =>
   parseSteps(changelog)
     .filter(({ version }) => isNewer(version, from))
     .filter(({ conditions }) =>
       variants.some((answers) =>
         conditions.every(([name, values]) =>
-          valuesOf(answers, name).some((value) => values.includes(value)),
+          name === "code"
+            ? codeHasAny(values)
+            : valuesOf(answers, name).some((value) => values.includes(value)),
         ),
       ),
     )

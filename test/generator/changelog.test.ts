@@ -18,7 +18,7 @@ test("the changelog starts at this version, and its conditions name real answers
   expect(/^## (.*)/m.exec(readChangelog())[1]).toBe(manifest.version);
   for (const { text, conditions } of parseSteps(readChangelog())) {
     expect(text).not.toMatch(/<!--|\]\(/);
-    for (const [name, values] of conditions)
+    for (const [name, values] of conditions.filter(([each]) => each !== "code"))
       expect(known[name], text).toEqual(expect.arrayContaining(values));
   }
 });
@@ -47,7 +47,12 @@ test.each([
   ["0.9.0", { transport: "stdio" }, ["All, on two lines."]],
   ["0.10.0", { transport: "both" }, []],
 ])("from %s with %j", (from, answers, texts) => {
-  const steps = stepsFor(changelog, from, [{ store: "redis", auth: "token", ...answers }]);
+  const steps = stepsFor(
+    changelog,
+    from,
+    [{ store: "redis", auth: "token", ...answers }],
+    () => false,
+  );
   expect(steps.map(({ text }) => text)).toEqual(texts);
 });
 
@@ -63,4 +68,18 @@ test("upgrade prints the steps that apply, once, and a placeholder has to wait f
   expect(stderr).toMatch(/z\.looseObject[^]*MCP_ALLOW_UNAUTHENTICATED/);
   expect(stderr).not.toMatch(/MCP_STORE_ALLOW_LOSS|16 characters/);
   expect((await mcpGen(["upgrade", "--json"], { cwd })).json.steps).toEqual([]);
+});
+
+test("a step about something in the code is printed only if the author's files have it", async () => {
+  const cwd = await generate(["--tools", "none", "--transport", "stdio"]);
+  editJson(cwd, ".mcp-gen/project.json", (state) => (state.version = "0.1.0"));
+  const printed = async () =>
+    (await mcpGen(["upgrade", "--dry-run", "--json"], { cwd })).json.steps;
+
+  const before = await printed();
+  expect(before.length).toBeLessThanOrEqual(6);
+  write(cwd, "src/pay.ts", "export const keyOf = (ctx) => ctx.idempotencyKey;\n");
+
+  const added = (await printed()).filter(({ text }) => !before.some((step) => step.text === text));
+  expect(added.map(({ text }) => text)).toEqual([expect.stringContaining("ctx.idempotencyKey")]);
 });

@@ -105,7 +105,7 @@ export function filesUsing(
     return posix.dirname(path) === folder && identifiers.some((name) => used.has(name));
   }
   const all = sources(project, "internal");
-  const words = new Set(names.filter((name) => name.includes("_")));
+  const words = new Set(names);
   return {
     importers: all.filter(needsThem).map(([path]) => path),
     mentionedIn: all

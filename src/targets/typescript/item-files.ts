@@ -102,7 +102,7 @@ export function filesUsing(project: Project, paths: string[], names: string[]) {
   const leadsThere = (from: string) => (source: string) =>
     source.startsWith(".") &&
     paths.includes(`${posix.join(posix.dirname(from), source).replace(/\.[jt]s$/, "")}.ts`);
-  const words = new Set(names.filter((name) => name.includes("_")));
+  const words = new Set(names);
   return {
     importers: sources
       .filter((file) => imports(file, stems, leadsThere(file[0])))
