@@ -5,6 +5,7 @@ import { expect, test, vi } from "vitest";
 import { mcpGen, scratch } from "../support/cli.js";
 import { generate, script } from "../support/project.js";
 import { ctrlC, down, enter, patience, terminal } from "../support/terminal.js";
+import { isNodeTooOld } from "../workers/support.js";
 import { edit, isRunning, pathWith, read, readJson, write } from "./support.js";
 
 test("creation asks for all that is open", async () => {
@@ -43,6 +44,33 @@ test("creation asks for all that is open", async () => {
   ]);
   expect(read(root, "src/tools/find-note.ts")).toContain('effect: "read"');
 });
+
+test("Workers is on offer, and an old Node is told at once", async () => {
+  const cwd = scratch();
+  const flags = "a --no-install --tools hello --register none --description Notes".split(" ");
+  const user = await terminal("create-mcp-server", flags, cwd);
+
+  await user.on("on Cloudflare Workers", down, down, down, enter);
+  if (isNodeTooOld) {
+    await user.on("needs Node 22.19.0 or later");
+    expect([await user.exitCode, readdirSync(cwd)]).toEqual([2, []]);
+    return;
+  }
+  await user.on("a random token in .dev.vars", enter);
+  expect(await user.exitCode).toBe(0);
+  expect(readJson(join(cwd, "a"), ".mcp-gen/project.json").answers.platform).toBe("workers");
+});
+
+test.for(["--language go", "--store memory", "--platform node"])(
+  "Workers is not on offer with %s",
+  async (flags) => {
+    const args = `a --description Notes ${flags}`.split(" ");
+    const user = await terminal("create-mcp-server", args, scratch());
+    await user.on("a service on a network", ctrlC);
+    await user.exitCode;
+    expect(user.raw()).not.toContain("Workers");
+  },
+);
 
 test("a database is asked for its URL, a task can be a read, and the frame holds to the last line", async () => {
   const cwd = scratch();

@@ -81,9 +81,27 @@ async function askStoreUrl(store: StoreName): Promise<string | undefined> {
   return (await askText(`What is the database's URL? (${form})`, question)) || undefined;
 }
 
-/** Asks for all that the flags left open. */
+/** Workers is a choice only while no flag has settled the platform, or ruled that one out. */
+async function askTransport(given: Partial<Answers>, platform?: string): Promise<Partial<Answers>> {
+  const question = "How will clients connect?";
+  const hints = {
+    both: "stdio and HTTP",
+    stdio: "a local client starts it",
+    http: "a service on a network",
+  };
+  const { language, store, registryName } = given;
+  if (platform || language === "go" || store || registryName) {
+    return { transport: await askChoice(question, hints, defaultAnswers.transport) };
+  }
+  const all = { ...hints, workers: "HTTP, on Cloudflare Workers" };
+  const choice = await askChoice(question, all, defaultAnswers.transport);
+  return answersFrom(choice === "workers" ? { platform: choice } : { transport: choice });
+}
+
+/** Asks for all that the flags left open. `platform` is that flag, as typed. */
 export async function askForProject(
   given: Partial<CreateRequest> & Pick<CreateRequest, "answers">,
+  platform?: string,
 ): Promise<CreateRequest> {
   const answers = { ...given.answers };
   checkPlatform(answers);
@@ -91,11 +109,8 @@ export async function askForProject(
   if (given.directory) checkDirectory(given.directory, answers.language);
   const directory = given.directory ?? (await askDirectory(answers));
   if (!answers.description) Object.assign(answers, await askDescription(answers));
-  answers.transport ??= await askChoice(
-    "How will clients connect?",
-    { both: "stdio and HTTP", stdio: "a local client starts it", http: "a service on a network" },
-    defaultAnswers.transport,
-  );
+  if (!answers.transport) Object.assign(answers, await askTransport(answers, platform));
+  checkPlatform(answers);
   answers.store ??= await askChoice(
     "Where should it keep its state?",
     {

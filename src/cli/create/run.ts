@@ -33,7 +33,7 @@ async function readRequest(typed: string | undefined, flags: CreateFlags): Promi
   const directory = typed?.trim() || undefined;
   const openapi = flags.openapi ? { ...flags, source: flags.openapi } : undefined;
   const given = { directory, answers, tools, storeUrl: flags.storeUrl, openapi };
-  if (isInteractive(flags)) return (await import("./ask.js")).askForProject(given);
+  if (isInteractive(flags)) return (await import("./ask.js")).askForProject(given, flags.platform);
   if (!directory) {
     throw new UsageError(
       "The directory is missing. Give it first, as in: create-mcp-server my-server",
