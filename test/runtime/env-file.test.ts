@@ -3,7 +3,7 @@ import { parse } from "dotenv";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { z } from "zod";
 import { parseDotenv, withSetting } from "../../src/core/dotenv.js";
-import { mistakeIn } from "../../templates/typescript/project/src/runtime/hosts/node/env-mistakes.js";
+import { mistakeIn } from "../../templates/typescript/project/src/runtime/hosts/env-mistakes.js";
 import { identityOf } from "../../templates/typescript/project/src/runtime/hosts/node/identity.js";
 
 const appended = `MCP_AUTH=none\n${Buffer.from("MCP_AUTH=token\r\n", "utf16le")}`;

@@ -56,7 +56,7 @@ describe.skipIf(lacksNode())("a project for Workers", () => {
   test("passes its own lint and tests, and holds nothing of Node's host", async () => {
     await run(root, "npm", ["run", "lint"]);
     expect((await run(root, "npm", ["test"])).stdout).toMatch(/Tests +\d+ passed/);
-    const ofNode = [".env", "Dockerfile", "src/runtime/hosts/node", "scripts/dev.js"];
+    const ofNode = [".env", "Dockerfile", "src/runtime/hosts/node", "scripts/dev"];
     expect(ofNode.filter((path) => existsSync(join(root, path)))).toEqual([]);
     expect(read(".dev.vars")).toMatch(/^MCP_SECRET=\w{48}$/m);
   });

@@ -16,8 +16,7 @@ const typecheck = "wrangler types && tsc";
 export const workersScripts = {
   build: `${typecheck} && wrangler deploy --dry-run --outdir build`,
   start: "node scripts/serve.js",
-  // Once wrangler.jsonc has a route, Wrangler would put its host in each request, and get a 403.
-  dev: "wrangler dev --no-infer-origin-from-routes --var MCP_SHOW_ERRORS:true",
+  dev: "node scripts/dev.js",
   deploy: `${typecheck} && wrangler deploy`,
   typecheck,
 };

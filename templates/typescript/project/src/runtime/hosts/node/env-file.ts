@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { parse } from "dotenv";
 import { StartupError } from "../../api/errors.js";
-import { mistakeIn } from "./env-mistakes.js";
+import { mistakeIn } from "../env-mistakes.js";
 
 /** A file's text, or "" if there is no such file. */
 export function readText(file: URL): string {

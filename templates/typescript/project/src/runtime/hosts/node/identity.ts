@@ -5,7 +5,7 @@ import { apiSettings } from "../../api/api-settings.js";
 import type { Identity } from "../../engine/installation.js";
 import { fingerprint } from "../../store/ids.js";
 import { isObject } from "../../store/json.js";
-import { isPathName } from "./env-mistakes.js";
+import { isPathName } from "../env-mistakes.js";
 
 /** The names that the author's source reads from `process.env`. rolldown.config.js defines it. */
 declare const NAMES_IN_SOURCE: string[] | undefined;
