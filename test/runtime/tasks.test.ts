@@ -1,5 +1,6 @@
 import { describe, expect, it, vi } from "vitest";
 import { randomUUID } from "node:crypto";
+import { getEventListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
   aborted,
@@ -102,8 +103,13 @@ describe("a client with Tasks", () => {
   });
 
   it("answers a question, is asked again after a bad answer, and may decline", async () => {
-    const run = async (_, ctx) =>
-      (await ctx.ask("How many?", z.object({ n: z.int() }))) ?? { n: -1 };
+    async function run(_, ctx) {
+      const listeners = () => getEventListeners(ctx.signal, "abort").length;
+      const before = listeners();
+      const answer = await ctx.ask("How many?", z.object({ n: z.int() }));
+      expect(listeners()).toBe(before);
+      return answer ?? { n: -1 };
+    }
     const { start, send, reach } = await tasks({ tools: [tool("read", run, long)] });
     async function answer(taskId, response) {
       const { inputRequests } = await reach(taskId, "input_required");

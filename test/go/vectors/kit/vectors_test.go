@@ -31,7 +31,7 @@ func schemaOf(fields any) *schema.Schema {
 	if !ok {
 		return nil
 	}
-	s := &schema.Schema{Items: schemaOf(object["items"])}
+	s := &schema.Schema{Items: schemaOf(object["items"]), Values: schemaOf(object["additionalProperties"])}
 	s.Type, _ = object["type"].(string)
 	branches, _ := object["anyOf"].([]any)
 	for _, branch := range branches {

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -46,12 +47,13 @@ func (s *Schema) convert(value any, path []string, budget *jsonv.Budget) (_ any,
 			}
 		}
 	case map[string]any:
-		properties := s.branch("object").Properties
+		object := s.branch("object")
 		for key := range v {
 			if key == "__proto__" { // Replicas in JavaScript cannot hold this key.
 				return nil, SentError(`"__proto__" cannot be a key in the arguments. Nothing was done.`)
 			}
-			if v[key], err = properties.Get(key).convert(v[key], append(path, key), budget); err != nil {
+			member := cmp.Or(object.Properties.Get(key), object.Values)
+			if v[key], err = member.convert(v[key], append(path, key), budget); err != nil {
 				return nil, err
 			}
 		}

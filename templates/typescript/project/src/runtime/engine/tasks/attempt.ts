@@ -137,11 +137,13 @@ export class TaskAttempt implements RunningTask {
     this.#unpublished = true;
     queueMicrotask(() => void this.sync()); // after any questions asked together with this one
 
+    const stopWaiting = (): void => this.#waiting.get(key)?.(undefined);
+    signal.addEventListener("abort", stopWaiting);
     const answer = (await new Promise<unknown>((resolve) => {
       this.#waiting.set(key, resolve);
-      if (signal.aborted) resolve(undefined);
-      signal.addEventListener("abort", resolve);
+      if (signal.aborted) stopWaiting();
     })) as Partial<Answer> | null;
+    signal.removeEventListener("abort", stopWaiting);
     this.#waiting.delete(key);
     delete questions[key];
     this.execution.throwIfStopped();
