@@ -1,8 +1,9 @@
 // spec/statements/ has the one copy of each backend's SQL or Lua. This gives it to the runtime as a
 // module, which git ignores here and which generated projects get like any other runtime file.
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join, parse } from "node:path";
 import { fileURLToPath } from "node:url";
+import fs from "fs-extra";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const folder = join(root, "spec/statements");
@@ -23,5 +24,6 @@ for (const file of readdirSync(folder)) {
   const target = join(store, "statements.ts");
   const text = asModule(readFileSync(join(folder, file), "utf8"));
   // Tests build while others read this file, so it is written only when it changes.
-  if (!existsSync(target) || readFileSync(target, "utf8") !== text) writeFileSync(target, text);
+  if (!fs.existsSync(target) || readFileSync(target, "utf8") !== text)
+    fs.outputFileSync(target, text);
 }

@@ -1,5 +1,5 @@
-import { existsSync, lstatSync, mkdirSync, readFileSync, statSync, unlinkSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import fs from "fs-extra";
 import { messageOf, StepError, UsageError } from "../core/errors.js";
 import type { Change, Plan } from "../core/plan.js";
 import { nearestExisting, readText } from "./files.js";
@@ -13,11 +13,11 @@ function obstacle(root: string, change: Change): string | undefined {
     return readText(path) === change.before ? undefined : `${change.path} changed meanwhile`;
   }
   const parent = nearestExisting(dirname(path));
-  if (existsSync(parent) && !statSync(parent).isDirectory()) {
+  if (fs.existsSync(parent) && !fs.statSync(parent).isDirectory()) {
     return `${parent} is a file, not a folder`;
   }
   // lstat also sees a link that leads nowhere.
-  if (lstatSync(path, { throwIfNoEntry: false })) return `${change.path} already exists`;
+  if (fs.lstatSync(path, { throwIfNoEntry: false })) return `${change.path} already exists`;
   return undefined;
 }
 
@@ -56,20 +56,20 @@ export interface Undo {
 function undoOf(root: string, change: Change): Undo {
   const path = resolve(root, change.path);
   let newFolders = 0;
-  for (let folder = dirname(path); !existsSync(folder); folder = dirname(folder)) newFolders++;
+  for (let folder = dirname(path); !fs.existsSync(folder); folder = dirname(folder)) newFolders++;
   return {
     path: change.path,
     before: change.action === "create" ? undefined : change.before,
     text: change.action === "delete" ? undefined : change.text,
-    mode: change.action === "create" ? undefined : statSync(path).mode,
+    mode: change.action === "create" ? undefined : fs.statSync(path).mode,
     newFolders,
   };
 }
 
 // Not `readText`, which throws on a folder or a binary file: here those simply do not match.
 function holds(path: string, text: string | undefined): boolean {
-  if (!existsSync(path)) return text === undefined;
-  return statSync(path).isFile() && readFileSync(path, "utf8") === text;
+  if (!fs.existsSync(path)) return text === undefined;
+  return fs.statSync(path).isFile() && fs.readFileSync(path, "utf8") === text;
 }
 
 export const isApplied = (root: string, { path, text }: Undo): boolean =>
@@ -79,8 +79,8 @@ export const isPending = (root: string, { path, before }: Undo): boolean =>
   holds(resolve(root, path), before);
 
 function put(path: string, text: string | undefined, mode?: number): void {
-  if (text === undefined) return unlinkSync(path);
-  mkdirSync(dirname(path), { recursive: true });
+  if (text === undefined) return fs.unlinkSync(path);
+  fs.ensureDirSync(dirname(path));
   writeText(path, text, mode);
 }
 

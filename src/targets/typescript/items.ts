@@ -75,8 +75,6 @@ export async function toolItem(spec: ToolSpec): Promise<Item> {
     longRunning: Boolean(spec.longRunning),
     input: zodObject(spec.input),
     output: spec.output ? zodObject(spec.output) : null,
-    imports: null,
-    isPlaceholder: true,
     advice: advice[spec.effect],
     example: await formatComment(`return ${literal(result)};`),
     keyed,
