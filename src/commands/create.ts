@@ -23,7 +23,7 @@ import { setUpAuth } from "../project/auth.js";
 import { addEnvFile } from "../project/env.js";
 import { setStoreUrl } from "../project/store-url.js";
 import { checkAnswers, targetOf } from "../targets/registry.js";
-import type { ImportOptions, ImportQuestions, ImportReport } from "./import-openapi.js";
+import type { ImportOptions, ImportQuestions, ImportReport } from "./import-openapi/types.js";
 import type { RegisterPlan } from "./register.js";
 import { setUp, type SetUpOptions, type Step } from "./set-up.js";
 
@@ -151,7 +151,7 @@ export async function create(request: CreateRequest, options: CreateOptions): Pr
   const imported =
     request.openapi &&
     (await (
-      await import("./import-openapi.js")
+      await import("./import-openapi/index.js")
     ).importOpenApi(project, request.openapi, options.importQuestions));
   const clients = await options.chooseClients(answers);
   for (const name of clients)

@@ -4,7 +4,7 @@ import { stripVTControlCharacters } from "node:util";
 import { spawn } from "@lydell/node-pty";
 import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { draftProject } from "../../src/commands/create.js";
-import { importOpenApi } from "../../src/commands/import-openapi.js";
+import { importOpenApi } from "../../src/commands/import-openapi/index.js";
 import { binPath, createMcpServer, mcpGen, scratch, scratchEnv } from "../support/cli.js";
 import { generate } from "../support/project.js";
 import { openapi, save } from "./support.js";

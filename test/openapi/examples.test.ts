@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { importOpenApi } from "../../src/commands/import-openapi.js";
+import { importOpenApi } from "../../src/commands/import-openapi/index.js";
 import { projectPlan } from "../../src/project/project.js";
 import { applyPlan } from "../../src/system/apply.js";
 import { requireProject } from "../../src/project/find.js";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { draftProject } from "../../src/commands/create.js";
-import { importOpenApi } from "../../src/commands/import-openapi.js";
+import { importOpenApi } from "../../src/commands/import-openapi/index.js";
 import { smokeCall } from "../../src/targets/typescript/starters.js";
 import { mcpGen, scratch } from "../support/cli.js";
 import { build, generate, script } from "../support/project.js";

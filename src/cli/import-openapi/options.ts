@@ -1,4 +1,4 @@
-import type { ImportOptions, ImportQuestions } from "../../commands/import-openapi.js";
+import type { ImportOptions, ImportQuestions } from "../../commands/import-openapi/types.js";
 import { UsageError } from "../../core/errors.js";
 import { type CommonFlags, isInteractive } from "../frame.js";
 

@@ -1,4 +1,4 @@
-import type { ImportReport } from "../../commands/import-openapi.js";
+import type { ImportReport } from "../../commands/import-openapi/types.js";
 import { printableLine } from "../../openapi/prose.js";
 import { describeCost } from "../../openapi/select.js";
 

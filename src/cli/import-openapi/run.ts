@@ -1,4 +1,4 @@
-import { importIntoProject } from "../../commands/import-openapi.js";
+import { importIntoProject } from "../../commands/import-openapi/index.js";
 import { type CommonFlags, finish, planFields, planText, writeOptions } from "../frame.js";
 import { type ImportFlags, importQuestions } from "./options.js";
 import { importText } from "./report.js";
