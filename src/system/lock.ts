@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, rmdirSync, statSync, utimesSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { lock } from "proper-lockfile";
@@ -34,14 +34,8 @@ export async function withLock<T>(
     try {
       const made = mkdirSync(dirname(path), { recursive: true });
       newFolder ??= made;
-      release = await lock(path, {
-        lockfilePath: path,
-        realpath: false,
-        update: 1000,
-        stale: abandonedAfterMs[isHolderAlive?.() ? "alive" : "dead"],
-        // The checks before each write notice a lock that was lost.
-        onCompromised: () => {},
-      });
+      await removeIfAbandoned(path, isHolderAlive);
+      release = await take(path, Infinity);
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;
       // ENOENT can mean that the last holder has just removed the folder that it made for the lock.
@@ -60,5 +54,41 @@ export async function withLock<T>(
   } finally {
     await release().catch(() => {});
     if (newFolder) removeEmpty(dirname(path), newFolder);
+  }
+}
+
+/** Shows that the holder of this lock is at work, however long it has stood still. */
+export function touchLock(path: string): void {
+  const now = new Date();
+  if (existsSync(path)) utimesSync(path, now, now);
+}
+
+function take(path: string, staleMs: number): Promise<() => Promise<void>> {
+  return lock(path, {
+    lockfilePath: path,
+    realpath: false,
+    update: 1000,
+    stale: staleMs,
+    // The checks before each write notice a lock that was lost.
+    onCompromised: () => {},
+  });
+}
+
+/**
+ * Waiters take turns at this. Otherwise two could find the lock abandoned, and the second would
+ * remove the one that the first has just taken.
+ */
+async function removeIfAbandoned(path: string, isHolderAlive?: () => boolean): Promise<void> {
+  function isAbandoned(): boolean {
+    const afterMs = abandonedAfterMs[isHolderAlive?.() ? "alive" : "dead"];
+    const touched = statSync(path, { throwIfNoEntry: false })?.mtimeMs;
+    return touched !== undefined && touched < Date.now() - afterMs;
+  }
+  if (!isAbandoned()) return;
+  const endTurn = await take(`${path}.turn`, abandonedAfterMs.dead);
+  try {
+    if (isAbandoned()) rmdirSync(path);
+  } finally {
+    await endTurn();
   }
 }

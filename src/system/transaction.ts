@@ -8,7 +8,7 @@ import { parseObject } from "../core/json.js";
 import { isProjectPath, type Plan } from "../core/plan.js";
 import { applyPlan, isApplied, isPending, type Undo, undoChanges } from "./apply.js";
 import { readText } from "./files.js";
-import { withLock } from "./lock.js";
+import { touchLock, withLock } from "./lock.js";
 import { removeTemporary, writeText } from "./write.js";
 
 /** It exists while a command runs, and after one was killed. */
@@ -58,7 +58,8 @@ export async function transaction<T>(
     });
 
   const isHolderAlive = () => isAlive(Number.parseInt(readText(ownerFile(root)) ?? ""));
-  return withLock(join(root, ".mcp-gen.lock"), { notify, isHolderAlive }, async () => {
+  const lock = join(root, ".mcp-gen.lock");
+  return withLock(lock, { notify, isHolderAlive }, async () => {
     mkdirSync(undoFolder(root), { recursive: true });
     writeText(join(undoFolder(root), ".gitignore"), "*\n");
     writeText(ownerFile(root), owner);
@@ -71,6 +72,8 @@ export async function transaction<T>(
     } finally {
       // After a failure, a journal that is still there has something to undo.
       if (isOwner() && !(hasFailed && isBeingWritten(root))) {
+        // Once its owner's file is gone, a lock that was not touched lately looks abandoned.
+        touchLock(lock);
         rmSync(journalFile(root), { force: true });
         rmSync(undoFolder(root), { recursive: true });
       }

@@ -1,9 +1,12 @@
 // Commands that run at once. With `--mode full`, 60 pairs of each kind rather than a few.
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync, utimesSync } from "node:fs";
+import { stat } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { requireProject } from "../../src/project/find.js";
+import { withLock } from "../../src/system/lock.js";
 import { factory, project } from "../foreign/fixtures.js";
 import { binPath, createMcpServer, mcpGen, scratch, scratchEnv } from "../support/cli.js";
 import { generate } from "../support/project.js";
@@ -157,6 +160,28 @@ test("every command that writes waits for an upgrade, and says so", async () => 
       .filter((path) => path.startsWith("src/"))
       .sort(),
   ).toEqual(["src/prompts/p.ts", "src/resources/r.ts", "src/tools/list-pets.ts"]);
+});
+
+test("of all who find a lock abandoned, one at a time gets it", async () => {
+  const folder = scratch();
+  const path = join(folder, "lock");
+  let holders = 0;
+  async function hold(turns) {
+    // Each starts a step behind the last, so some are still looking when the first takes over.
+    while (turns--) await stat(folder);
+    return withLock(path, { notify() {} }, async () => {
+      const together = ++holders;
+      await sleep(10);
+      holders--;
+      return together;
+    });
+  }
+  for (let round = 0; round < 10; round++) {
+    mkdirSync(path);
+    utimesSync(path, 0, 0);
+    expect(await Promise.all([0, 1, 2, 3, 4].map(hold))).toEqual([1, 1, 1, 1, 1]);
+    expect(readdirSync(folder)).toEqual([]);
+  }
 });
 
 test("a command whose lock was taken from it stops, and says so", async () => {
