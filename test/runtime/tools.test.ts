@@ -273,6 +273,12 @@ it("hides a secret that JSON or a URL has escaped, and a token before a host", (
   expect(JSON.parse(lines[0]).msg).toBe("*** at /***/ or https://***@git.test");
 });
 
+it("hides secrets in an error that MCP_SHOW_ERRORS shows, too", async () => {
+  const failing = tool("read", () => Promise.reject(new Error("GET https://api.test/?key=sk-1")));
+  const { call } = await replica({ tools: [failing], env: { MCP_SHOW_ERRORS: "true" } });
+  expect(textOf(await call())).toContain("Error: GET https://api.test/?key=***\n");
+});
+
 it("spells out what hides in a link's name and description", async () => {
   const link = { type: "resource_link", uri: "files://a", name: "a\u202e", description: "\x1b[2J" };
   const { call } = await replica({ tools: [tool("read", () => reply({ content: [link] }))] });

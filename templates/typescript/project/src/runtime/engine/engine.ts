@@ -16,6 +16,8 @@ import type { Settings } from "./settings.js";
 
 export interface EngineLogger extends Logger {
   child(fields: Record<string, unknown>): Logger;
+  /** The text as the log would write it. */
+  hideSecrets(text: string): string;
 }
 
 export interface ServerInfo {

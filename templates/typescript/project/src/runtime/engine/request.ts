@@ -76,8 +76,10 @@ export class UserRequest {
         : new Refusal("unavailable", down, 1);
     }
     const id = crypto.randomUUID();
-    this.#failure = { error_id: id, error: stackOf(error) };
-    const shown = this.engine.settings.MCP_SHOW_ERRORS ? ` ${stackOf(error)}` : "";
+    const { settings, log } = this.engine;
+    const stack = stackOf(error);
+    this.#failure = { error_id: id, error: stack };
+    const shown = settings.MCP_SHOW_ERRORS ? ` ${log.hideSecrets(stack)}` : "";
     return new Refusal("error", `Internal error ${id}. The server's log has the details.${shown}`);
   }
 

@@ -50,7 +50,7 @@ export function createLogger(
   const mask = secretMask(env);
   // pino would write all of an error's fields, which often hold a request with its credentials.
   const errorText = (value: unknown): unknown => (value instanceof Error ? stackOf(value) : value);
-  return pino(
+  const log = pino(
     {
       level,
       base: undefined,
@@ -58,5 +58,6 @@ export function createLogger(
       serializers: { err: errorText, error: errorText },
     },
     { write: (line) => void write(mask(line)) },
-  ) as EngineLogger;
+  );
+  return Object.assign(log, { hideSecrets: mask }) as EngineLogger;
 }
