@@ -38,7 +38,7 @@ it("asks for media: true where a client would lose the media, and nowhere else",
     'import { z } from "zod"; import { defineTool, image, reply } from "./runtime/index.js";';
   writeFileSync(join(root, "src/cases.ts"), [imports, ...lines].join("\n"));
   const report = await script(root, "typecheck").catch((error) => error.all);
-  const errors = report.split(/^(?=src\/)/m).slice(1);
+  const errors = report.split(/^(?=src\/)/m).filter((part) => part.startsWith("src/"));
   expect(
     errors.map((error) => Number(/\((\d+),/.exec(error)[1]) - 2 - fine.length),
     report,
