@@ -42,6 +42,7 @@ describe.skipIf(lacksGo())("the Go runtime", { timeout: 600_000 }, () => {
       "kit.Read,",
       'kit.Read, Scopes: []string{"read"},',
     );
+    cpSync(new URL("headers.go", import.meta.url), join(root, "internal/tools/headers.go"));
     binary = await buildGo(root);
   }, 600_000);
 
@@ -58,6 +59,14 @@ describe.skipIf(lacksGo())("the Go runtime", { timeout: 600_000 }, () => {
       CGO_ENABLED: String(race.length),
     });
     expect(output.match(/^ok .*\/(kit|kittest|host|settings|web|tools)\s/gm)).toHaveLength(6);
+  });
+
+  test("keeps a request's credentials from its tool", async () => {
+    const { rpc } = await start(binary, { MCP_AUTH_TOKENS: `ann:${tokenOf("ann")}` });
+    const headers = { cookie: "a=1", "proxy-authorization": "Basic YTpi", "x-team": "a" };
+    const { result } = await rpc("tools/call", { name: "name_headers" }, { headers });
+    const { names } = result.structuredContent;
+    expect(names.filter((name) => /auth|cookie|team/i.test(name))).toEqual(["X-Team"]);
   });
 
   test("reads a .env as people save it, wherever it is started", async () => {

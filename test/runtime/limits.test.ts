@@ -96,7 +96,9 @@ it("holds little for clients that stop reading, and goes on serving", async () =
   );
   onTestFinished(() => sockets.forEach((socket) => socket.destroy()));
   for (const socket of sockets) socket.pause().write(request);
-  await vi.waitUntil(() => server.stderr.split('"tool":"large"').length > 200, { timeout: 110_000 });
+  await vi.waitUntil(() => server.stderr.split('"tool":"large"').length > 200, {
+    timeout: 110_000,
+  });
 
   expect((await server.call("large")).content[0].data).toHaveLength(8_000_000);
   if (process.platform !== "linux") return;
