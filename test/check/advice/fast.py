@@ -25,7 +25,7 @@ if port:
     origin = f"http://127.0.0.1:{port}"
     auth = StaticTokenVerifier({"eyJ.test": {"client_id": "test", "scopes": []}})
     if mended:
-        auth = RemoteAuthProvider(auth, authorization_servers=[origin], base_url=origin)
+        auth = RemoteAuthProvider(auth, authorization_servers=["https://issuer.invalid"], base_url=origin)
 server = FastMCP("notes", auth=auth, dereference_schemas=mended)
 image = Image(data=b"png", format="png")
 

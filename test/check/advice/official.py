@@ -32,7 +32,7 @@ class Chart(BaseModel):
 if port:
     origin = f"http://127.0.0.1:{port}"
     resource = f"{origin}/mcp" if mended else f"{origin}/other"
-    auth = AuthSettings(issuer_url=origin, resource_server_url=resource)
+    auth = AuthSettings(issuer_url="https://issuer.invalid", resource_server_url=resource)
     server = MCPServer("notes", token_verifier=Tokens(), auth=auth)
 else:
     server = MCPServer("notes")

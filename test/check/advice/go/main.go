@@ -77,7 +77,7 @@ func serveHTTP(address string) {
 		options.ResourceMetadataURL = origin + metadataPath
 		http.Handle(metadataPath, auth.ProtectedResourceMetadataHandler(&oauthex.ProtectedResourceMetadata{
 			Resource:             origin + "/mcp",
-			AuthorizationServers: []string{origin},
+			AuthorizationServers: []string{"https://issuer.invalid"},
 		}))
 	}
 	verify := func(context.Context, string, *http.Request) (*auth.TokenInfo, error) {
