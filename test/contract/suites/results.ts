@@ -39,8 +39,9 @@ export const results = {
       expect(JSON.parse(textOf(result))).toEqual({ n: 1, text });
       expect(result.structuredContent).toEqual({
         n: 1,
-        text,
-        _notice: expect.stringContaining("invisible"),
+        // Some clients show the model only this, as JSON, which spells the first 32 characters itself.
+        text: `a\x1b]0;t\x07b\\u202ec\\udb40\\udc41\\u009b\0d${"\\u200b".repeat(6)}🏴\\udb40\\udc61\\udb40\\udc7f`,
+        _notice: expect.stringContaining("spelled out"),
       });
     });
 

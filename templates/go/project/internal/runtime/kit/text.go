@@ -20,7 +20,12 @@ var flags = []string{
 
 // safeText spells out, as \u001b, what could drive a terminal or hide an instruction. Nothing is
 // deleted, and ordinary text of any script stays as it is. JSON text keeps its value.
-func safeText(text string) string {
+func safeText(text string) string { return spellOut(text, `\u%04x`) }
+
+// safeJSON spells the same in the strings of a JSON text, so that the escapes outlast its parsing.
+func safeJSON(text string) string { return spellOut(text, `\\u%04x`) }
+
+func spellOut(text, format string) string {
 	if !strings.ContainsFunc(text, func(r rune) bool { return r > '~' || isUnsafe(r) }) {
 		return text
 	}
@@ -29,7 +34,7 @@ func safeText(text string) string {
 		size, spell := nextStretch(text)
 		if spell {
 			for unit := range jsonv.Units(text[:size]) {
-				fmt.Fprintf(&safe, `\u%04x`, unit)
+				fmt.Fprintf(&safe, format, unit)
 			}
 		} else {
 			safe.WriteString(text[:size])

@@ -21,8 +21,18 @@ const UNSAFE = new RegExp(
  * and ordinary text of any script stays as it is. JSON text keeps its value.
  */
 export function safeText(text: string): string {
+  return spellOut(text, "\\");
+}
+
+/** Spells the same in the strings of a JSON text, so that the escapes outlast its parsing. */
+export function safeJson(json: string): string {
+  return spellOut(json, "\\\\");
+}
+
+function spellOut(text: string, backslash: string): string {
   if (/^[\t\n -~]*$/.test(text)) return text;
-  const spell = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const spell = (unit: string): string =>
+    `${backslash}u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
   return text.replace(UNSAFE, (found, flag?: string) => flag ?? found.replace(/[^]/g, spell));
 }
 
