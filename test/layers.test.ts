@@ -121,6 +121,12 @@ describe("the generator", () => {
     expect(wrong).toEqual([]);
   });
 
+  it("names no language in a command", () => {
+    const commands = [...graph.keys()].filter((path) => /^(cli|commands)\//.test(path));
+    const textOf = (path) => readFileSync(join(repository, "src", path), "utf8");
+    expect(commands.filter((path) => /"(go|typescript)"/.test(textOf(path)))).toEqual([]);
+  });
+
   it("reaches a language only through the registry", () => {
     const languageOf = (path) => /^targets\/(\w+)\//.exec(path)?.[1];
     const wrong = edgesOf(graph).filter(

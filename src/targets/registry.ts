@@ -8,6 +8,7 @@ import type { ForeignPart } from "./foreign-part.js";
 import { go } from "./go/index.js";
 import type { Target } from "./target.js";
 import { typescript, workers } from "./typescript/index.js";
+import { conflictWithWorkers } from "./typescript/workers.js";
 
 const targets: Record<Language, Target> = { typescript, go };
 
@@ -16,6 +17,9 @@ export const targetOf = ({
   platform,
 }: Pick<Answers, "language" | "platform">): Target =>
   platform === "workers" ? workers : targets[language];
+
+/** Whether the answers so far leave Workers open. */
+export const suitsWorkers = (given: Partial<Answers>): boolean => !conflictWithWorkers(given);
 
 /** The files that mark the root of a package, in any language. */
 export const manifests: string[] = Object.values(targets).map(({ manifest }) => manifest);

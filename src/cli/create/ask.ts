@@ -21,6 +21,7 @@ import type { ClientName } from "../../core/client-names.js";
 import { UsageError } from "../../core/errors.js";
 import { toolName } from "../../core/names.js";
 import type { ToolList } from "../../core/tool-list.js";
+import { suitsWorkers } from "../../targets/registry.js";
 import { askChoice, askChoices, askText } from "../prompts.js";
 import { askKind } from "../add-tool/ask-kind.js";
 
@@ -81,16 +82,14 @@ async function askStoreUrl(store: StoreName): Promise<string | undefined> {
   return (await askText(`What is the database's URL? (${form})`, question)) || undefined;
 }
 
-/** Workers is a choice only while no flag has settled the platform, or ruled that one out. */
-async function askTransport(given: Partial<Answers>, platform?: string): Promise<Partial<Answers>> {
+async function askTransport(offersWorkers: boolean): Promise<Partial<Answers>> {
   const question = "How will clients connect?";
   const hints = {
     both: "stdio and HTTP",
     stdio: "a local client starts it",
     http: "a service on a network",
   };
-  const { language, store, registryName } = given;
-  if (platform || language === "go" || store || registryName) {
+  if (!offersWorkers) {
     return { transport: await askChoice(question, hints, defaultAnswers.transport) };
   }
   const all = { ...hints, workers: "HTTP, on Cloudflare Workers" };
@@ -109,7 +108,8 @@ export async function askForProject(
   if (given.directory) checkDirectory(given.directory, answers.language);
   const directory = given.directory ?? (await askDirectory(answers));
   if (!answers.description) Object.assign(answers, await askDescription(answers));
-  if (!answers.transport) Object.assign(answers, await askTransport(answers, platform));
+  const offersWorkers = !platform && !given.storeUrl && suitsWorkers(answers);
+  if (!answers.transport) Object.assign(answers, await askTransport(offersWorkers));
   checkPlatform(answers);
   answers.store ??= await askChoice(
     "Where should it keep its state?",

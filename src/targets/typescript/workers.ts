@@ -21,8 +21,9 @@ export const workersScripts = {
   typecheck,
 };
 
-function refusal(answers: Answers): string | undefined {
-  const { language = "typescript", transport, store, registryName } = answers;
+/** Why these answers rule Workers out. Those that are still open do not. */
+export function conflictWithWorkers(answers: Partial<Answers>): string | undefined {
+  const { language = "typescript", transport = "http", store = "sqlite", registryName } = answers;
   if (language !== "typescript") return "--platform workers needs --language typescript.";
   if (transport !== "http") {
     return `A Worker serves only HTTP, so --transport ${transport} needs a project for Node.`;
@@ -33,13 +34,15 @@ function refusal(answers: Answers): string | undefined {
   if (registryName) {
     return "--registry-name describes an npm package that users start, and a Worker is none.";
   }
-  if (isNewer(wranglerNode, process.versions.node)) {
-    return `A Workers project needs Node ${wranglerNode} or later for Wrangler, and this is Node ${process.versions.node}. Nothing was written.`;
-  }
   return undefined;
 }
 
 export function checkWorkersAnswers(answers: Answers): void {
-  const reason = refusal(answers);
-  if (reason) throw new UsageError(reason);
+  const conflict = conflictWithWorkers(answers);
+  if (conflict) throw new UsageError(conflict);
+  if (isNewer(wranglerNode, process.versions.node)) {
+    throw new UsageError(
+      `A Workers project needs Node ${wranglerNode} or later for Wrangler, and this is Node ${process.versions.node}. Nothing was written.`,
+    );
+  }
 }
