@@ -1,6 +1,6 @@
 import { readFileSync, symlinkSync } from "node:fs";
 import { isBuiltin } from "node:module";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import { execa } from "execa";
 import { beforeAll, expect, test } from "vitest";
 import { draftProject } from "../../src/commands/create.js";
@@ -135,6 +135,26 @@ test("a project declares what it imports, at exact versions, and nothing it has 
       `^src/runtime/(store/|hosts/node/)?(${[...otherStores, ...otherTransport, "upstream"].join("|")})`,
     );
     expect([...files.keys()].filter((path) => unwanted.test(path))).toEqual([]);
+  }
+});
+
+test("a project holds no runtime file or script that nothing names", () => {
+  for (const { answers, files } of projects) {
+    const texts = [...files].filter(([path]) => !path.startsWith(".mcp-gen/"));
+    const named = new Set(
+      texts.flatMap(([path, text = ""]) =>
+        [...text.matchAll(/[\w./-]+\.js\b/g)].flatMap(([name]) => [
+          posix.join(name),
+          posix.join(posix.dirname(path), name),
+        ]),
+      ),
+    );
+    // These are there for the author to import.
+    const offered = /^src\/runtime\/(index|testing|views\/page\/index)\.ts$|\.d\.ts$/;
+    const unused = [...files.keys()]
+      .filter((path) => /^(src\/runtime|scripts)\/.*\.[jt]s$/.test(path) && !offered.test(path))
+      .filter((path) => !named.has(path.replace(/\.ts$/, ".js")));
+    expect(unused, JSON.stringify(answers)).toEqual([]);
   }
 });
 

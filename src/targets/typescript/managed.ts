@@ -28,12 +28,20 @@ const onlyOnNode = [
   ".env.example",
 ];
 
+const hasHttp = ({ transport }: Answers): boolean => transport !== "stdio";
+
 const conditions: Conditions = {
   "src/runtime/hosts/node/stdio/": ({ transport }) => transport !== "http",
-  "src/runtime/http/": ({ transport }) => transport !== "stdio",
-  "src/runtime/hosts/node/http/": ({ transport }) => transport !== "stdio",
-  "src/runtime/hosts/web/": ({ transport }) => transport !== "stdio",
-  "src/handler.ts": ({ transport }) => transport !== "stdio",
+  "src/runtime/mcp/lines.ts": ({ transport }) => transport !== "http",
+  "src/runtime/http/": hasHttp,
+  "src/runtime/hosts/node/http/": hasHttp,
+  "src/runtime/hosts/web/": hasHttp,
+  "src/runtime/engine/readiness.ts": hasHttp,
+  "src/runtime/mcp/direct.ts": hasHttp,
+  "src/runtime/mcp/eras.ts": hasHttp,
+  "src/runtime/mcp/legacy-sessions.ts": hasHttp,
+  "src/handler.ts": hasHttp,
+  "src/runtime/store/backend.ts": ({ store }) => store !== "memory",
   "src/runtime/store/sqlite": ({ store }) => store === "sqlite",
   "src/runtime/store/redis": ({ store }) => store === "redis",
   "src/runtime/store/postgres": ({ store }) => store === "postgres",
@@ -41,6 +49,8 @@ const conditions: Conditions = {
   "src/runtime/store/durable-object/": isOnWorkers,
   "pnpm-workspace.yaml": ({ packageManager }) => packageManager === "pnpm",
   "src/runtime/upstream/": ({ openapi }) => Boolean(openapi),
+  "src/runtime/api/api-settings.ts": (answers) => !isOnWorkers(answers) || Boolean(answers.openapi),
+  "scripts/publish/server-json.js": ({ registryName }) => Boolean(registryName),
   "scripts/inspect.js": ({ transport }) => transport === "http",
   ".yarnrc.yml": ({ packageManager }) => packageManager === "yarn",
 };

@@ -5,6 +5,8 @@ import { manifest } from "../../system/own-package.js";
 import { featurePackages } from "./features/select.js";
 import { isOnWorkers, workersScripts, wranglerNode } from "./workers.js";
 
+const updateServerJson = "node scripts/publish/server-json.js";
+
 /**
  * Whoever runs the package installs these: libsql is native, and the author's own SQL library shares
  * pg. The build holds every other library, so those are devDependencies.
@@ -74,7 +76,7 @@ function forNode(answers: Answers): object {
     files: ["build"],
     type: "module",
     scripts: {
-      build: answers.registryName ? `${build} && node scripts/publish.js --server-json` : build,
+      build: answers.registryName ? `${build} && ${updateServerJson}` : build,
       start: http ? "node build/index.js http" : "node build/index.js",
       dev: http ? "node scripts/dev.js http" : "node scripts/dev.js",
       ...checks,
@@ -83,7 +85,9 @@ function forNode(answers: Answers): object {
         answers.transport === "http"
           ? `node scripts/inspect.js ${inspector}`
           : `npx --yes ${inspector} node build/index.js stdio`,
-      prepack: `${build} && node scripts/publish.js`,
+      prepack: answers.registryName
+        ? `${build} && ${updateServerJson} --or-fail && node scripts/publish.js`
+        : `${build} && node scripts/publish.js`,
     },
     dependencies: drivers && pinned(drivers),
     devDependencies: pinned([

@@ -1,9 +1,7 @@
-// Brings README.md and server.json up to date with the built server. It runs before every pack.
-// With --server-json, as after a build, it updates only that file and never fails.
+// Brings README.md up to date with the built server. It runs before every pack.
 import { isLocal, manifestOf, findPackage, root } from "./project.js";
 import { describe } from "./publish/describe.js";
 import { updateReadme } from "./publish/readme.js";
-import { updateServerJson } from "./publish/server-json.js";
 
 /** Whoever installs the package would look for a private dependency in the registry. */
 function checkDependencies() {
@@ -16,15 +14,11 @@ function checkDependencies() {
   }
 }
 
-const isAfterBuild = process.argv.includes("--server-json");
 try {
   const description = describe();
-  updateServerJson(description);
-  if (!isAfterBuild) {
-    checkDependencies();
-    updateReadme(description);
-  }
+  checkDependencies();
+  updateReadme(description);
 } catch (error) {
-  console.error(`${isAfterBuild ? "server.json was not updated. " : ""}${error.message}`);
-  process.exitCode = isAfterBuild ? 0 : 1;
+  console.error(error.message);
+  process.exitCode = 1;
 }

@@ -1,9 +1,11 @@
 // Gives server.json the package's version and the server's settings. What you wrote there stays.
+// It runs after every build, which it never fails, and with --or-fail before every pack.
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { manifestOf, readJson, root, sourceTexts } from "../project.js";
+import { describe } from "./describe.js";
 
-export function updateServerJson({ settings }) {
+function updateServerJson({ settings }) {
   const file = join(root, "server.json");
   if (!existsSync(file)) return;
   const { name, version } = manifestOf(root);
@@ -39,4 +41,11 @@ function withSettings(listed, settings) {
     });
   }
   return [...variables.values()];
+}
+
+try {
+  updateServerJson(describe());
+} catch (error) {
+  console.error(`server.json was not updated. ${error.message}`);
+  if (process.argv.includes("--or-fail")) process.exitCode = 1;
 }
