@@ -21,10 +21,13 @@ export const toolSearch: Feature = {
   },
 
   attach({ engine, methods }) {
+    const listed = new Set(
+      [...engine.tools.values()].filter(isListed).map(({ listing }) => listing.name),
+    );
     const listAll = methods["tools/list"]!;
     methods["tools/list"] = async (incoming) => {
       const { tools } = (await listAll(incoming)) as { tools: ToolListing[] };
-      return { tools: tools.filter(({ name }) => isListed(engine.tools.get(name)!)) };
+      return { tools: tools.filter(({ name }) => listed.has(name)) };
     };
     methods["tools/call"] = withFoundCalls(methods["tools/call"]!);
   },

@@ -28,11 +28,12 @@ export function searchTool(): ToolDefinition {
     async run({ query, limit }, ctx) {
       const request = requestOf(ctx);
       const { tools, settings } = request.engine;
-      const all = [...tools.values()].filter(canBeFound);
-      ranking ??= import("./ranking.js").then(({ rankingOf }) => rankingOf(all));
+      ranking ??= import("./ranking.js").then(({ rankingOf }) =>
+        rankingOf([...tools.values()].filter(canBeFound)),
+      );
 
-      const named = all.filter(({ listing }) => listing.name === query.trim());
-      let found = await visibleOf(request, "tool", named);
+      const named = tools.get(query.trim());
+      let found = await visibleOf(request, "tool", named && canBeFound(named) ? [named] : []);
       // A name of one word, such as `search`, may just be a word of the request.
       if (found.length === 0 || !query.includes("_")) {
         found = [
