@@ -103,5 +103,5 @@ it("holds little for clients that stop reading, and goes on serving", async () =
   expect((await server.call("large")).content[0].data).toHaveLength(8_000_000);
   if (process.platform !== "linux") return;
   const peakKb = /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${server.child.pid}/status`, "utf8"))[1];
-  expect(peakKb / 1024).toBeLessThan(1200); // All 200 replies would be 1,600 MB.
+  expect(peakKb / 1024).toBeLessThan(800); // All 200 replies would be 1,600 MB.
 });

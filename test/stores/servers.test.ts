@@ -59,7 +59,7 @@ for (const kind of ["redis", "postgres"]) {
       const link = await relay(database.url);
       const store = await openStore(kind, link.url);
       link.silence();
-      await expect(store.get(alice, "k")).rejects.toThrow(/no answer within \d+ ms/);
+      await expect(store.get(alice, "k")).rejects.toThrow(/no answer within 1800 ms/);
       await eventually(() => keysOf(store));
     });
 

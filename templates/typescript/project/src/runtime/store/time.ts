@@ -16,10 +16,13 @@ export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
 
 export class TimedOut extends Error {}
 
-/** Settles as `work` does, or rejects with TimedOut after `ms`. The work itself is not stopped. */
-export function within<T>(ms: number, work: Promise<T>): Promise<T> {
+/**
+ * Settles as `work` does, or rejects with TimedOut after `ms`. The work itself is not stopped.
+ * `spentMs` of that time may have gone on an earlier step.
+ */
+export function within<T>(ms: number, work: Promise<T>, spentMs: number = 0): Promise<T> {
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new TimedOut(`no answer within ${ms} ms`)), ms);
+    const timer = setTimeout(() => reject(new TimedOut(`no answer within ${ms} ms`)), ms - spentMs);
     work.then(resolve, reject).finally(() => clearTimeout(timer));
   });
 }

@@ -59,12 +59,12 @@ export const open: OpenStore = async ({ url, namespace, poolSize = 10, log }) =>
    * take several messages.
    */
   async function send<Row>(timeoutMs: number, text: string): Promise<Row[]> {
-    const deadline = performance.now() + timeoutMs;
-    const client = await within(timeoutMs, pool.connect(deadline));
+    const startedAt = performance.now();
+    const client = await within(timeoutMs, pool.connect(startedAt + timeoutMs));
     let failed = true;
     try {
       const query = client.query(`${fill(sql.begin, { timeoutMs })}; ${text}`);
-      const results = await within(Math.ceil(deadline - performance.now()), query);
+      const results = await within(timeoutMs, query, Math.floor(performance.now() - startedAt));
       failed = false;
       return (results as unknown as { rows: Row[] }[]).at(-1)!.rows;
     } finally {
