@@ -49,7 +49,6 @@ const conditions: Conditions = {
   "src/runtime/store/durable-object/": isOnWorkers,
   "pnpm-workspace.yaml": ({ packageManager }) => packageManager === "pnpm",
   "src/runtime/upstream/": ({ openapi }) => Boolean(openapi),
-  "src/runtime/api/api-settings.ts": (answers) => !isOnWorkers(answers) || Boolean(answers.openapi),
   "scripts/publish/server-json.js": ({ registryName }) => Boolean(registryName),
   "scripts/inspect.js": ({ transport }) => transport === "http",
   ".yarnrc.yml": ({ packageManager }) => packageManager === "yarn",
