@@ -90,7 +90,8 @@ test.skipIf(lacks("redis"))("the smoke test opens a real store and writes no rec
   const redis = await createClient({ url: database.url }).connect();
   const keys = await redis.keys("*");
   redis.destroy();
-  expect(keys).toEqual([expect.stringContaining("format")]);
+  // A server that lives for a second also starts to purge, which sets "swept".
+  expect(keys.filter((key) => key !== "mcp:my-server:swept")).toEqual(["mcp:my-server:format"]);
 });
 
 test("a missing build, a failed start and a stale build are each named", async () => {

@@ -116,16 +116,23 @@ for (const kind of ["redis", "postgres"]) {
       });
 
       test("purges only the users who have something due", async () => {
-        const store = await database.open();
+        const namespace = newNamespace();
+        const writer = await database.open(namespace);
         const writes = [{ key: "a", value: "1", ttlMs: 3_600_000 }];
         await Promise.all(
-          Array.from({ length: 500 }, (_, user) => commit(store, writes, [], scopeOf(`${user}`))),
+          Array.from({ length: 500 }, (_, user) => commit(writer, writes, [], scopeOf(`${user}`))),
         );
-        await commit(store, [{ key: "a", value: "1", ttlMs: 1 }]);
+        await commit(writer, [{ key: "a", value: "1", ttlMs: 1 }]);
+        await writer.close();
         await query(kind, database.url, ["CONFIG", "RESETSTAT"]);
-        const keys = () => query(kind, database.url, ["KEYS", `*{${alice}}:records`]);
-        const before = (await keys()).length;
-        await eventually(async () => expect((await keys()).length).toBe(before - 1));
+
+        // A store that opens now has its first purge ahead of it, however long the writes took.
+        await database.open(namespace);
+        await eventually(async () => {
+          const users = await query(kind, database.url, ["KEYS", `mcp:${namespace}:*:records`]);
+          expect(users).toHaveLength(500);
+          expect(users).not.toContain(`mcp:${namespace}:{${alice}}:records`);
+        });
         const stats = await query(kind, database.url, ["INFO", "commandstats"]);
         expect(Number(/evalsha:calls=(\d+)/.exec(stats)[1])).toBeLessThan(20);
       });
