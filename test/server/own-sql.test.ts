@@ -1,4 +1,5 @@
 // ctx.db(), on a real PostgreSQL.
+import { getEventListeners } from "node:events";
 import { drizzle } from "drizzle-orm/node-postgres";
 import { integer, pgTable } from "drizzle-orm/pg-core";
 import pg from "pg";
@@ -39,6 +40,9 @@ describe.skipIf(lacks("postgres"))("ctx.db()", () => {
     const body = async (input, ctx) => (await run(ctx.db(), ctx, input), "done");
     return replica({ store, tools: [tool(effect, body, more)], ...options });
   }
+  const sleepers = "SELECT FROM pg_stat_activity WHERE wait_event = 'PgSleep'";
+  const untilSleeping = (n) =>
+    vi.waitFor(async () => expect((await admin.query(sleepers)).rowCount).toBe(n), 10_000);
   const inTurn =
     (...statements) =>
     async (db) => {
@@ -184,6 +188,16 @@ describe.skipIf(lacks("postgres"))("ctx.db()", () => {
     expect(results.map(textOf)).toEqual(["done", "done"]);
   });
 
+  it("adds no listener to the signal, however many conflicts a call meets", async () => {
+    const listeners = [];
+    const { call } = await serve("rerunnable", async (db, ctx) => {
+      if (listeners.push(getEventListeners(ctx.signal, "abort").length) > 12) return;
+      await db.query("DO $$ BEGIN RAISE serialization_failure; END $$");
+    });
+    expect(textOf(await call(KEY))).toBe("done");
+    expect(listeners).toEqual(Array(13).fill(0));
+  });
+
   it("says to retry when the connection breaks, and the retry works", async () => {
     let runs = 0;
     const { call } = await serve("rerunnable", async (db) => {
@@ -223,8 +237,16 @@ describe.skipIf(lacks("postgres"))("ctx.db()", () => {
     const more = { timeoutSeconds: 1 };
     const { call } = await serve("rerunnable", inTurn("SELECT pg_sleep(20)"), { more });
     expect(textOf(await call(KEY))).toMatch(/deadline/);
-    const sleepers = "SELECT FROM pg_stat_activity WHERE wait_event = 'PgSleep'";
-    await vi.waitFor(async () => expect((await admin.query(sleepers)).rowCount).toBe(0), 5000);
+    await untilSleeping(0);
+  });
+
+  it("ends a statement that is still running when its client cancels", async () => {
+    const { post } = await serve("read", inTurn("SELECT pg_sleep(20)"));
+    const client = new AbortController();
+    void post("tools/call", { name: "work" }, { signal: client.signal });
+    await untilSleeping(1);
+    client.abort();
+    await untilSleeping(0);
   });
 
   it.each(["rerunnable", "read"])(

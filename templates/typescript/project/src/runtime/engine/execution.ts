@@ -35,6 +35,7 @@ export class Execution {
   #timer: ReturnType<typeof setTimeout>;
   #giveUp?: (reason: Stopped) => void;
   #running = false;
+  #atStop?: (() => void)[];
   #atEnd?: (() => void)[];
 
   /** `onGone` is called once it has ended and its code has returned. */
@@ -63,6 +64,7 @@ export class Execution {
     const stopped = (this.stopped = new Stopped(reason));
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#giveUp?.(stopped), GRACE_MS);
+    this.#atStop?.forEach((interrupt) => interrupt());
     this.#controller?.abort(stopped);
   }
 
@@ -82,6 +84,15 @@ export class Execution {
       code.then(returned, returned);
       code.then(resolve, reject);
     });
+  }
+
+  /**
+   * Runs `interrupt` when the execution is stopped, also by the client's cancellation. Each rerun
+   * may add one, and a signal with over ten listeners would print a warning.
+   */
+  atStop(interrupt: () => void): void {
+    if (this.signal.aborted) interrupt();
+    else (this.#atStop ??= []).push(interrupt);
   }
 
   /** Runs `release` when the execution ends, as to give a database connection back. */

@@ -16,9 +16,8 @@ export function openSql(
       "ctx.db() needs the PostgreSQL store. In a test, give testClient the MCP_STORE_URL of a database in `env`.",
     );
   }
-  execution?.signal.addEventListener("abort", () => session.abort());
   execution?.atEnd(() => session.end());
-  if (execution?.stopped) session.abort();
+  execution?.atStop(() => session.abort());
   return session;
 }
 
