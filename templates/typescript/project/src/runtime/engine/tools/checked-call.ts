@@ -20,12 +20,14 @@ const PLACEHOLDERS = ["random_string", "wait_for_previous"];
 export interface CheckedCall {
   request: UserRequest;
   tool: Tool;
-  /** As sent, without the key. Retries are compared on these, since defaults may be dynamic. */
+  /** Without the key, after `fromText`. Retries are compared on these: defaults may be dynamic. */
   args: Arguments;
   /** What the tool's `run` gets. */
   input: unknown;
   /** The `idempotency_key` as sent, if the tool takes one. */
   sentKey?: string;
+  /** The arguments that came with `sentKey`, with no text converted. */
+  sentArgs?: Arguments;
   /**
    * Why `input` is missing. It is thrown only if the key has no answer yet: a check such as "name
    * not taken" fails on the retry of the very call that took the name.
@@ -48,7 +50,7 @@ export async function checkCall(
   } catch (error) {
     call.invalid = error;
   }
-  if (tool.keyed && isKey(sentKey)) return { ...call, sentKey };
+  if (tool.keyed && isKey(sentKey)) return { ...call, sentKey, sentArgs: withoutKey };
   if (tool.keyed) throw misspeltKey(call.invalid) ?? missingKey(call.invalid);
   if (call.invalid) throw call.invalid;
   return call;

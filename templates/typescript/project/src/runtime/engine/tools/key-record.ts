@@ -55,7 +55,13 @@ export async function newKeyRecord(
   };
 }
 
-export function hasSameArguments(
+export function isRetryOf(record: KeyRecord, call: CheckedCall): boolean {
+  if (hasSameArguments(record, call, call.args)) return true;
+  // A deploy may have changed the schema, so that text which the first call kept is now converted.
+  return record.fingerprint === fingerprint(call.sentArgs);
+}
+
+function hasSameArguments(
   record: KeyRecord,
   { tool }: CheckedCall,
   args: CheckedCall["args"],

@@ -11,7 +11,7 @@ import type { CheckedCall } from "./checked-call.js";
 import { Claim } from "./claim.js";
 import { confirm } from "./confirm.js";
 import {
-  hasSameArguments,
+  isRetryOf,
   KEPT_MS,
   newKeyRecord,
   otherArguments,
@@ -41,7 +41,7 @@ export async function runOnce(call: CheckedCall): Promise<TaskAnswer> {
       const { result, task, at } = found.value;
 
       // The key was used with other arguments, or before the tool's `longRunning` changed.
-      if (!hasSameArguments(found.value, call, call.args)) throw otherArguments(found.value, call);
+      if (!isRetryOf(found.value, call)) throw otherArguments(found.value, call);
       if (longRunning !== (task !== undefined)) {
         throw outcomeUnknown("The tool has changed since the first call with this key.");
       }
