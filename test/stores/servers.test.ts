@@ -69,8 +69,9 @@ for (const kind of ["redis", "postgres"]) {
       const stalled = await openStore(kind, link.url, namespace);
       const other = await database.open(namespace);
       await commit(stalled, []);
-      link.onSend = link.silence;
-      const pending = failure(commit(stalled, [{ key: "k", value: "1" }]));
+      // The purge uses this link too, and must not be what silences it.
+      link.onSend = (chunk) => chunk.includes("stalls") && link.silence();
+      const pending = failure(commit(stalled, [{ key: "k", value: '"stalls"' }]));
       await eventually(async () => expect(await keysOf(other)).toEqual(["k"]));
       expect(await commit(other, [{ key: "k", value: "2" }])).toBeTruthy();
       expect(await pending).toBeInstanceOf(StoreUnavailable);

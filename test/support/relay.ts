@@ -9,7 +9,7 @@ export async function startRelay(target) {
   const server = createServer({ noDelay: true }, (near) => {
     const far = connect({ port, host: "127.0.0.1", noDelay: true });
     near.pipe(far).pipe(near);
-    near.on("data", () => relay.onSend?.());
+    near.on("data", (chunk) => relay.onSend?.(chunk));
     for (const socket of [near, far]) {
       sockets.add(socket);
       socket.on("error", () => [near, far].forEach((end) => end.destroy()));
@@ -21,7 +21,7 @@ export async function startRelay(target) {
 
   const relay = {
     url: url.href,
-    /** Called once something has been passed on to the database. */
+    /** Called with each chunk, once that has been passed on to the database. */
     onSend: undefined,
     /** The open connections stay open, and pass nothing more. */
     silence: () => sockets.forEach((socket) => socket.unpipe()),

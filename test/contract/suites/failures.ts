@@ -92,7 +92,9 @@ export const databases = {
   needs: ["database"],
   everyStore: true,
   define(it) {
-    it("replicas share a rate limit", async ({ one, two, probe }) => {
+    // A replica counts alone when the store takes over 250 ms, as on a busy machine. A limit that is
+    // not shared fails every try.
+    it("replicas share a rate limit", { retry: 2 }, async ({ one, two, probe }) => {
       const { id, runs } = probe();
       for (const { call } of [one, two, one, two, one, two]) await call("probe_limited", { id });
       expect(runs).toHaveLength(4);

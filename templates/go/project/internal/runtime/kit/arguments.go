@@ -31,11 +31,11 @@ func inputSchema(t reflect.Type) (*schema.Schema, error) {
 	return s, nil
 }
 
-func (c *call) readArguments() error {
+func (c *call) readArguments(sent json.RawMessage) error {
 	budget := &jsonv.Budget{Max: c.Settings.MaxElements}
 	c.args = map[string]any{}
-	if len(c.sent) > 0 && string(c.sent) != "null" {
-		parsed, err := budget.Parse(string(c.sent), 0)
+	if len(sent) > 0 && string(sent) != "null" {
+		parsed, err := budget.Parse(string(sent), 0)
 		if err != nil {
 			return refusef("invalid", "%s", err)
 		}

@@ -52,7 +52,7 @@ func (c *call) runOnce(ctx context.Context) (answer, error) {
 		}
 		if record != nil {
 			switch {
-			case !c.isRetryOf(record):
+			case !c.sameArguments(record, c.args):
 				return answer{}, c.otherArguments(record)
 			case record.Task != "":
 				return answer{}, outcomeUnknown("The tool has changed since the first call with this key.")
@@ -146,17 +146,6 @@ func (r *keyRecord) replay() (answer, error) {
 		result.StructuredContent = raw.StructuredContent
 	}
 	return answer{result, time.UnixMilli(r.At)}, nil
-}
-
-func (c *call) isRetryOf(r *keyRecord) bool {
-	if c.sameArguments(r, c.args) {
-		return true
-	}
-	// A deploy may have changed the schema, so that text which the first call kept is now converted.
-	parsed, _ := jsonv.Parse(string(c.sent)) // readArguments has shown that it is an object.
-	sent, _ := parsed.(map[string]any)
-	delete(sent, "idempotency_key")
-	return r.Fingerprint == jsonv.Digest(sent)
 }
 
 func (c *call) sameArguments(r *keyRecord, args map[string]any) bool {

@@ -170,8 +170,7 @@ type call struct {
 	*request
 	tool     *tool
 	progress *progress
-	sent     json.RawMessage // The arguments exactly as sent.
-	args     map[string]any  // Without the key, and after FromText. Retries are compared on these.
+	args     map[string]any // As sent, without the key. Retries are compared on these.
 	sentKey  string
 	input    any
 	// invalid is why there is no input. It counts only if the key has no answer yet.
@@ -180,9 +179,9 @@ type call struct {
 
 func (t *tool) handle(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	r := frameOf(ctx).request
-	c := &call{request: r, tool: t, sent: req.Params.Arguments, progress: newProgress(ctx, r.peer, req)}
+	c := &call{request: r, tool: t, progress: newProgress(ctx, r.peer, req)}
 	defer c.progress.close()
-	if err := c.readArguments(); err != nil {
+	if err := c.readArguments(req.Params.Arguments); err != nil {
 		return nil, err
 	}
 
