@@ -46,6 +46,7 @@ func (c *call) readArguments(sent json.RawMessage) error {
 	if c.tool.keyed() {
 		c.sentKey, _ = c.args["idempotency_key"].(string)
 		delete(c.args, "idempotency_key")
+		c.sent = jsonv.Digest(c.args)
 	}
 	if err := c.tool.input.FromText(c.args, budget); err != nil {
 		return refusef("invalid", "%s", err)

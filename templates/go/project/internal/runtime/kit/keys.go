@@ -24,8 +24,9 @@ const (
 
 // A keyRecord says what an idempotency key has been used for. Without a Result, its call has not ended.
 type keyRecord struct {
-	Fingerprint string          `json:"fingerprint"`       // Of the arguments as sent.
-	Meaning     string          `json:"meaning,omitempty"` // The same, without those that count as absent.
+	Fingerprint string          `json:"fingerprint"`       // Of the arguments, after FromText.
+	Sent        string          `json:"sent,omitempty"`    // Of the arguments exactly as sent, if any text was converted.
+	Meaning     string          `json:"meaning,omitempty"` // Of the arguments without those that count as absent.
 	At          int64           `json:"at"`
 	Forward     string          `json:"forward,omitempty"` // IdempotencyKey, unless that is the record's name.
 	Result      json.RawMessage `json:"result,omitempty"`
@@ -52,7 +53,7 @@ func (c *call) runOnce(ctx context.Context) (answer, error) {
 		}
 		if record != nil {
 			switch {
-			case !c.sameArguments(record, c.args):
+			case !c.isRetryOf(record):
 				return answer{}, c.otherArguments(record)
 			case record.Task != "":
 				return answer{}, outcomeUnknown("The tool has changed since the first call with this key.")
@@ -109,6 +110,9 @@ func (c *call) readRecord(ctx context.Context, name string) (*keyRecord, error) 
 
 func (c *call) newRecord(ctx context.Context, name string) (*keyRecord, error) {
 	record := &keyRecord{Fingerprint: jsonv.Digest(c.args)}
+	if c.sent != record.Fingerprint {
+		record.Sent = c.sent
+	}
 	if meant := c.tool.input.Meant(c.args); len(meant) != len(c.args) {
 		record.Meaning = jsonv.Digest(meant)
 	}
@@ -146,6 +150,11 @@ func (r *keyRecord) replay() (answer, error) {
 		result.StructuredContent = raw.StructuredContent
 	}
 	return answer{result, time.UnixMilli(r.At)}, nil
+}
+
+func (c *call) isRetryOf(r *keyRecord) bool {
+	// Which text is converted depends on the schema, and a deploy may have changed that.
+	return cmp.Or(r.Sent, r.Fingerprint) == c.sent || c.sameArguments(r, c.args)
 }
 
 func (c *call) sameArguments(r *keyRecord, args map[string]any) bool {

@@ -170,8 +170,9 @@ type call struct {
 	*request
 	tool     *tool
 	progress *progress
-	args     map[string]any // As sent, without the key. Retries are compared on these.
+	args     map[string]any // Without the key, after FromText, and with no defaults.
 	sentKey  string
+	sent     string // The digest of args before FromText, if the tool takes a key.
 	input    any
 	// invalid is why there is no input. It counts only if the key has no answer yet.
 	invalid error

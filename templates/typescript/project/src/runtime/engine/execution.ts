@@ -91,6 +91,7 @@ export class Execution {
    * may add one, and a signal with over ten listeners would print a warning.
    */
   atStop(interrupt: () => void): void {
+    // Reading `signal` is what links the client's cancellation.
     if (this.signal.aborted) interrupt();
     else (this.#atStop ??= []).push(interrupt);
   }

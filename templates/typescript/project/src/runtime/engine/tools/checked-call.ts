@@ -20,7 +20,7 @@ const PLACEHOLDERS = ["random_string", "wait_for_previous"];
 export interface CheckedCall {
   request: UserRequest;
   tool: Tool;
-  /** Without the key, after `fromText`. Retries are compared on these: defaults may be dynamic. */
+  /** Without the key, after `fromText`. They have no defaults, which could differ on a retry. */
   args: Arguments;
   /** What the tool's `run` gets. */
   input: unknown;

@@ -9,8 +9,10 @@ export const KEPT_MS = 24 * 3600_000;
 
 /** What a key has been used for. With neither `result` nor `task`, its call has not ended. */
 export interface KeyRecord {
-  /** Of the arguments as sent. */
+  /** Of the arguments, after text was converted to what the schema wants. */
   fingerprint: string;
+  /** Of the arguments exactly as sent, if any text was converted. */
+  sent?: string;
   /** Of the arguments without those that count as absent, if there are any such. */
   meaning?: string;
   at: number;
@@ -37,10 +39,11 @@ export async function recordNameOf({ request, tool, sentKey }: CheckedCall): Pro
 }
 
 export async function newKeyRecord(
-  { request, tool, args }: CheckedCall,
+  { request, tool, args, sentArgs }: CheckedCall,
   name: string,
 ): Promise<KeyRecord> {
-  const asSent = fingerprint(args);
+  const converted = fingerprint(args);
+  const sent = fingerprint(sentArgs);
   const meaning = fingerprintOfMeaning(args, tool.input.json);
   const forward = await request.engine.installation.forwardedKey(
     request.caller.user,
@@ -48,17 +51,18 @@ export async function newKeyRecord(
     meaning,
   );
   return {
-    fingerprint: asSent,
-    meaning: meaning === asSent ? undefined : meaning,
+    fingerprint: converted,
+    sent: sent === converted ? undefined : sent,
+    meaning: meaning === converted ? undefined : meaning,
     at: Date.now(),
     forward: forward === name ? undefined : forward,
   };
 }
 
 export function isRetryOf(record: KeyRecord, call: CheckedCall): boolean {
-  if (hasSameArguments(record, call, call.args)) return true;
-  // A deploy may have changed the schema, so that text which the first call kept is now converted.
-  return record.fingerprint === fingerprint(call.sentArgs);
+  // Which text is converted depends on the schema, and a deploy may have changed that.
+  if ((record.sent ?? record.fingerprint) === fingerprint(call.sentArgs)) return true;
+  return hasSameArguments(record, call, call.args);
 }
 
 function hasSameArguments(
