@@ -6,7 +6,7 @@ import {
   parseJson,
 } from "../../templates/typescript/project/src/runtime/engine/sent-values.js";
 import { safeText } from "../../templates/typescript/project/src/runtime/engine/text.js";
-import { fingerprintOfMeaning } from "../../templates/typescript/project/src/runtime/engine/tools/checked-call.js";
+import { withoutAbsent } from "../../templates/typescript/project/src/runtime/engine/tools/checked-call.js";
 import { identityOf } from "../../templates/typescript/project/src/runtime/hosts/node/identity.js";
 import * as dataKeys from "../../templates/typescript/project/src/runtime/store/data-keys.js";
 import {
@@ -69,7 +69,7 @@ each("arguments", ({ sentJson, refused, canonical, ...digests }, { schema }) => 
   expect(canonicalJson(read())).toBe(canonical);
   expect(digests).toMatchObject({
     fingerprint: fingerprint(read()),
-    meaning: fingerprintOfMeaning(read(), schema),
+    meaning: fingerprint(withoutAbsent(read(), schema)),
   });
 });
 

@@ -1,4 +1,3 @@
-import { fingerprint } from "../../store/ids.js";
 import { InvalidArguments, parseArguments } from "../arguments.js";
 import type { JsonSchema } from "../catalogue/json-schema.js";
 import { KEY_LENGTH, type Tool } from "../catalogue/tools.js";
@@ -99,8 +98,8 @@ function withoutPlaceholders(args: Arguments, { properties = {} }: JsonSchema): 
   return Object.fromEntries(Object.entries(args).filter(([name]) => !added.includes(name)));
 }
 
-/** The fingerprint of arguments without what counts as absent: placeholders and optional nulls. */
-export function fingerprintOfMeaning(args: Arguments, schema: JsonSchema): string {
+/** The arguments without what counts as absent: placeholders and optional nulls. */
+export function withoutAbsent(args: Arguments, schema: JsonSchema): Arguments {
   const isAbsent = ([name, value]: [string, unknown]): boolean => {
     const field = schema.properties?.[name] as JsonSchema | undefined;
     return value === null && field !== undefined && !allowsNull(field);
@@ -108,5 +107,5 @@ export function fingerprintOfMeaning(args: Arguments, schema: JsonSchema): strin
   const given = Object.entries(withoutPlaceholders(args, schema)).filter(
     (entry) => !isAbsent(entry),
   );
-  return fingerprint(Object.fromEntries(given));
+  return Object.fromEntries(given);
 }

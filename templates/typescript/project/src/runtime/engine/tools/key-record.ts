@@ -2,7 +2,7 @@ import type { ToolResult } from "../../api/content.js";
 import { digest, fingerprint } from "../../store/ids.js";
 import { InvalidArguments } from "../arguments.js";
 import { Refusal } from "../refusal.js";
-import { fingerprintOfMeaning, type CheckedCall } from "./checked-call.js";
+import { withoutAbsent, type CheckedCall } from "./checked-call.js";
 
 /** How long keys and tasks are kept. */
 export const KEPT_MS = 24 * 3600_000;
@@ -44,7 +44,9 @@ export async function newKeyRecord(
 ): Promise<KeyRecord> {
   const converted = fingerprint(args);
   const sent = fingerprint(sentArgs);
-  const meaning = fingerprintOfMeaning(args, tool.input.json);
+  const given = withoutAbsent(args, tool.input.json);
+  const hasAbsent = Object.keys(given).length < Object.keys(args).length;
+  const meaning = hasAbsent ? fingerprint(given) : converted;
   const forward = await request.engine.installation.forwardedKey(
     request.caller.user,
     name,
@@ -53,7 +55,7 @@ export async function newKeyRecord(
   return {
     fingerprint: converted,
     sent: sent === converted ? undefined : sent,
-    meaning: meaning === converted ? undefined : meaning,
+    meaning: hasAbsent ? meaning : undefined,
     at: Date.now(),
     forward: forward === name ? undefined : forward,
   };
@@ -71,7 +73,8 @@ function hasSameArguments(
   args: CheckedCall["args"],
 ): boolean {
   if (record.fingerprint === fingerprint(args)) return true;
-  return (record.meaning ?? record.fingerprint) === fingerprintOfMeaning(args, tool.input.json);
+  const meaning = fingerprint(withoutAbsent(args, tool.input.json));
+  return (record.meaning ?? record.fingerprint) === meaning;
 }
 
 /** The model must learn that its first call counts, or it will make the operation a second time. */
