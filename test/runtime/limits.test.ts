@@ -95,6 +95,8 @@ it("holds little for clients that stop reading, and goes on serving", async () =
     connect(server.port, "127.0.0.1").on("error", () => {}),
   );
   onTestFinished(() => sockets.forEach((socket) => socket.destroy()));
+  // Once a later connection is served, all of these are accepted, and their requests come as a crowd.
+  await server.call("whoami");
   for (const socket of sockets) socket.pause().write(request);
   await vi.waitUntil(() => server.stderr.split('"tool":"large"').length > 200, {
     timeout: 110_000,

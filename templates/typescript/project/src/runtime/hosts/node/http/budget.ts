@@ -21,6 +21,8 @@ export class MemoryBudget {
   readonly #maxRequestBytes: number;
   #requestBytes = 0;
   #unsentBytes = 0;
+  /** Unsent bytes of clients that were cut off. They stay in memory until the socket has closed. */
+  #closingBytes = 0;
   /** Each open response, and since when it has had unsent bytes. */
   readonly #open = new Map<ServerResponse, number | undefined>();
 
@@ -48,7 +50,7 @@ export class MemoryBudget {
   }
 
   get isBackedUp(): boolean {
-    return this.#unsentBytes > MAX_UNSENT_BYTES;
+    return this.#unsentBytes + this.#closingBytes > MAX_UNSENT_BYTES;
   }
 
   async untilNotBackedUp(): Promise<void> {
@@ -70,12 +72,17 @@ export class MemoryBudget {
       const allowedMs =
         this.#unsentBytes > HARD_MAX_UNSENT_BYTES
           ? 0
-          : this.isBackedUp
+          : this.#unsentBytes > MAX_UNSENT_BYTES
             ? STALLED_MS
             : SEND_WITHIN_MS;
       if (waitedMs < allowedMs) break;
-      this.#unsentBytes -= response.writableLength;
-      response.req.socket.destroy();
+      this.#cutOff(response);
     }
+  }
+
+  #cutOff({ writableLength: bytes, req: { socket } }: ServerResponse): void {
+    this.#unsentBytes -= bytes;
+    this.#closingBytes += bytes;
+    socket.once("close", () => (this.#closingBytes -= bytes)).destroy();
   }
 }
