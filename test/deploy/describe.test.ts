@@ -8,13 +8,33 @@ import { generate, script } from "../support/project.js";
 const registry = ["--registry-name", "io.github.example/notes"];
 const variables = (root) => readJson(root, "server.json").packages[0].environmentVariables;
 
+test("a README offers npx only once it is packed, since the name may be a stranger's", async () => {
+  const root = await generate(["--tools", "hello"]);
+  expect(read(root, "README.md")).not.toContain("npx");
+  await script(root, "prepack");
+  await execa("oxfmt", ["--check", "README.md"], { cwd: root, preferLocal: true });
+  const packed = read(root, "README.md");
+  expect(packed).not.toMatch(/Packing|Until then/);
+  const entry = { "my-server": { command: "npx", args: ["-y", "my-server"] } };
+  const blocks = (language) =>
+    packed
+      .split(`\`\`\`${language}\n`)
+      .slice(1)
+      .map((rest) => rest.split("\n```")[0]);
+  expect(blocks("json").map((text) => JSON.parse(text))).toEqual([
+    { mcpServers: entry },
+    { servers: entry },
+  ]);
+  expect(blocks("sh")).toEqual([
+    "npx -y my-server",
+    "claude mcp add my-server -- npx -y my-server",
+    "codex mcp add my-server -- npx -y my-server",
+    "npx -y my-server http",
+  ]);
+});
+
 test("packing writes the settings and tools into README.md and server.json", async () => {
   const root = await generate(["--tools", "hello", "--transport", "stdio", ...registry]);
-  const clients = () => /<!-- clients -->[^]*<!-- \/clients -->/.exec(read(root, "README.md"))[0];
-  const created = clients();
-  await script(root, "prepack");
-  expect(clients()).toBe(created);
-
   const config = read(root, "src/config.ts");
   const settings = 'NOTES_DIR: z.string().describe("The <notes>."), API_TOKEN: z.string(),';
   write(

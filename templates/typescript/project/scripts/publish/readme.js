@@ -8,11 +8,13 @@ export function updateReadme(description) {
   if (!existsSync(file)) return;
   const before = readFileSync(file, "utf8");
   const lineEnd = before.includes("\r\n") ? "\r\n" : "\n";
-  const parts = { clients, settings, tools };
-  const after = before.replace(/<!-- (clients|settings|tools) -->[^]*?<!-- \/\1 -->/g, (_, name) =>
-    [`<!-- ${name} -->`, ...parts[name](description), `<!-- /${name} -->`]
-      .join("\n\n")
-      .replaceAll("\n", lineEnd),
+  const parts = { clients, http, settings, tools };
+  const after = before.replace(
+    /<!-- (clients|http|settings|tools) -->[^]*?<!-- \/\1 -->/g,
+    (_, name) =>
+      [`<!-- ${name} -->`, ...parts[name](description), `<!-- /${name} -->`]
+        .join("\n\n")
+        .replaceAll("\n", lineEnd),
   );
   if (after !== before) writeFileSync(file, after);
 }
@@ -54,6 +56,10 @@ function clients({ name, settings: all }) {
     "VS Code (`.vscode/mcp.json`):",
     json("servers"),
   ];
+}
+
+function http() {
+  return [fenced("sh", `npx -y ${manifestOf(root).name} http`)];
 }
 
 function settings({ settings: all }) {
